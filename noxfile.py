@@ -4,6 +4,7 @@ import difflib
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 import nox
 
@@ -14,13 +15,20 @@ else:
 
 ROOT = Path(__file__).resolve().parent
 TOOLS = ROOT / ".nox" / "tools"
+# Those that Leoflow offers, and this one, so that the shim's tests always run on some Python.
+SHIM_PYTHONS = sorted({"3.10", "3.11", "3.12", f"3.{sys.version_info.minor}"})
 sys.path.insert(0, str(ROOT / "src"))
 
-from leoflow_compat import grid  # noqa: E402
+from leoflow_compat.config import grid  # noqa: E402
 
 nox.needs_version = ">=2026.12.24"
 nox.options.default_venv_backend = "none"
 nox.options.sessions = ["matrix"]
+nox.options.error_on_missing_interpreters = False
+
+
+def read_matrix() -> dict[str, Any]:
+    return tomllib.loads((ROOT / "matrix.toml").read_text("utf-8-sig"))
 
 
 def install(session: nox.Session, *groups: str) -> None:
@@ -71,10 +79,36 @@ command("site", "Build the support site.")
 
 
 @nox.session
-def tests(session: nox.Session) -> None:
-    """Run the tests of the harness and of the shim."""
+def quick(session: nox.Session) -> None:
+    """Run the harness's tests that need no venv and no server."""
     install(session, "test")
-    tool(session, "pytest", *(session.posargs or ["-n", "auto"]))
+    tool(session, "pytest", "tests/quick", *(session.posargs or ["-n", "auto"]))
+
+
+@nox.session
+def tests(session: nox.Session) -> None:
+    """Run every test, of the harness and of the shim, and report the harness's coverage."""
+    install(session, "test")
+    tool(session, "pytest", *(session.posargs or ["-n", "auto", "--cov"]))
+    if not session.posargs:
+        session.notify("shim-tests")
+
+
+@nox.session(
+    name="shim-tests", python=SHIM_PYTHONS, venv_backend="uv|venv", download_python="never"
+)
+def shim_tests(session: nox.Session) -> None:
+    """Run shim/tests on the newest minor's wheel."""
+    newest = grid.minors(read_matrix())[-1]
+    install(session)
+    tool(session, "leoflow-compat", "shim", newest)
+    [wheel] = ROOT.glob(f"dist/apache_airflow-{newest}.*+leoflow*.whl")
+    session.install(str(wheel), "pytest-xdist", "-r", "shim/tests/requirements.txt")
+    session.run(
+        *("pytest", "-p", "no:cacheprovider", "shim/tests", *(session.posargs or ["-n", "auto"])),
+        # The tests check the shim against the harness's copy of Leoflow's wire format.
+        env={"PYTHONPATH": str(ROOT / "src"), "PYTHONDONTWRITEBYTECODE": None},
+    )
 
 
 @nox.session
@@ -106,16 +140,16 @@ def cell(name: str, tags: list[str]) -> None:
     nox.session(name=name, tags=tags, allow_parallel=True)(run)
 
 
-TASKS = list(nox.registry.get())
+TASKS = [*nox.registry.get(), *(f"shim-tests-{python}" for python in SHIM_PYTHONS)]
 try:
-    for name, tags in grid.cells(tomllib.loads((ROOT / "matrix.toml").read_text("utf-8-sig"))):
+    for name, tags in grid.cells(read_matrix()):
         cell(name, tags)
 except (AttributeError, KeyError, OSError, TypeError, ValueError):
     print("matrix.toml has a mistake; `nox -s matrix` says which.", file=sys.stderr)
 
 # Any other name goes to the harness too: it knows the lanes, and suggests names for a typo.
 for name in grid.sessions_named(sys.argv):
-    if name not in nox.registry.get():
+    if name not in [*TASKS, *nox.registry.get()]:
         if near := difflib.get_close_matches(name, TASKS, n=1, cutoff=0.75):
             sys.exit(f'No session is named "{name}". Did you mean {near[0]}?')
         cell(name, [])

@@ -4,10 +4,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from leoflow_compat import conda
+from leoflow_compat.config.project import Project
 from leoflow_compat.errors import CompatError
-from leoflow_compat.project import Project
-from leoflow_compat.workshop import Workshop
+from leoflow_compat.packages.toolchain import Toolchain
 
 # actionlint's makers publish no wheel. It passes each `run` script to shellcheck.
 PROGRAMS = ["actionlint==1.7.12", "shellcheck"]
@@ -15,8 +14,8 @@ ROOT = Path(__file__).resolve().parents[1]
 
 
 def main() -> int:
-    with Workshop(Project(ROOT)) as workshop:
-        programs = conda.prefix(workshop, PROGRAMS) / "bin"
+    with Toolchain(Project(ROOT)) as tools:
+        programs = tools.conda.prefix(PROGRAMS) / "bin"
     workflows = sorted((ROOT / ".github" / "workflows").glob("*.yml"))
     zizmor = Path(sys.executable).with_name("zizmor")
     commands: list[list[str | Path]] = [

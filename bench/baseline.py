@@ -32,6 +32,7 @@ def uri(kind: str, **fields: Any) -> str:
 @contextlib.contextmanager
 def database(name: str, programs: Path, folder: Path) -> Iterator[dict[str, str]]:
     from leoflow_compat.services import database, server
+    from leoflow_compat.services.product import Admin
 
     product = database.load_product(name)
     (folder / "files").mkdir()
@@ -43,7 +44,7 @@ def database(name: str, programs: Path, folder: Path) -> Iterator[dict[str, str]
     if initialise:
         subprocess.run(initialise, check=True, **quiet)
     [port] = server.free_ports(1)
-    admin = database.Admin("127.0.0.1", port, product.ADMIN, "admin", files=f"{folder}/files")
+    admin = Admin("127.0.0.1", port, product.ADMIN, "admin", files=f"{folder}/files")
     with subprocess.Popen(product.serve(programs, folder, admin), **quiet) as process:
         try:
             while not database.answers(product, admin) and process.poll() is None:
@@ -98,7 +99,7 @@ def cell(session: nox.Session) -> None:
         env |= {
             "AIRFLOW_VAR_NAMESPACE": "leoflow",
             "LEOFLOW_CASES": f"{folder}/calls",
-            "PYTHONPATH": f"{ROOT}/src/leoflow_compat/incell:{ROOT}/smoke",
+            "PYTHONPATH": f"{ROOT}/src/leoflow_compat/run/incell:{ROOT}/smoke",
         }
         options = ["-q", "-c", os.devnull, "--rootdir=smoke", "--confcutdir=smoke"]
         session.run(

@@ -10,13 +10,15 @@ from pathlib import Path
 
 from bench import timing
 from bench.timing import BIN
-from leoflow_compat import conda, lock, result, venv
-from leoflow_compat.cases import load_calls
-from leoflow_compat.cell import select
-from leoflow_compat.project import Project
-from leoflow_compat.supervisor import make_reachable
-from leoflow_compat.wheel import Wheels
-from leoflow_compat.workshop import Workshop
+from leoflow_compat.config.project import Project
+from leoflow_compat.config.selection import select
+from leoflow_compat.operator_cases.loading import load_calls
+from leoflow_compat.packages.resolver import committed_lockfile
+from leoflow_compat.packages.toolchain import Toolchain
+from leoflow_compat.packages.wheel import Wheels
+from leoflow_compat.results.result import Result
+from leoflow_compat.system.cache import Cache
+from leoflow_compat.system.supervisor import make_reachable
 
 
 def measure(folder: Path, rounds: int) -> Iterator[str]:
@@ -68,7 +70,7 @@ def _profile(root: Path, cells: str) -> str:
     """Where the last run's cells spent their time, added up over the cores."""
     stages: dict[str, float] = defaultdict(float)
     for path in Project(root).results.glob(f"{cells}.json"):
-        for stage, seconds in result.load(path, result.Result).stages.items():
+        for stage, seconds in Result.load(path).stages.items():
             stages[stage] += seconds
     spent = ", ".join(f"{stage} {seconds:.2f} s" for stage, seconds in stages.items())
     return f"| ... our cells' own time | | {spent} | | | |"
@@ -77,20 +79,24 @@ def _profile(root: Path, cells: str) -> str:
 def _write_plan(root: Path, wheel_cache: Path) -> None:
     """Hand the baseline its wheels, operator cases and server builds, at no cost to it."""
     project = Project(root)
-    with Workshop(project) as workshop:
+    with Toolchain(project) as tools:
         cells = select(project, [])
         programs = {
-            name: str(conda.prefix(workshop, project.matrix.services[name].conda) / "bin")
+            name: str(tools.conda.prefix(project.matrix.services[name].conda) / "bin")
             for name in ("postgres", "mysql", "redis")
         }
-        builds = {cell.name: venv.builds(workshop, lock.committed(project, cell)) for cell in cells}
+        builds = {
+            cell.name: tools.venvs.build_settings(committed_lockfile(project, cell))
+            for cell in cells
+        }
         # The harness is to build its own wheels while it is timed.
-        project.cache = wheel_cache
-        wheels = Wheels(workshop)
+        wheels = Wheels(
+            tools.uv, Cache(wheel_cache, tools.supervisor), project.shim, project.extras
+        )
         plan = {
             cell.name: {
                 "provider": cell.provider,
-                "lock": "/".join(lock.place(cell)),
+                "lock": str(cell.lockfile),
                 "wheel": str(wheels.get(cell.airflow)),
                 "build": builds[cell.name],
                 "programs": programs.get(cell.provider),

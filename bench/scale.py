@@ -6,16 +6,17 @@ from pathlib import Path
 
 from bench import timing
 from bench.timing import BIN
-from leoflow_compat import result
-from leoflow_compat.cell import select
-from leoflow_compat.inputs import Inputs
-from leoflow_compat.project import Project
-from leoflow_compat.storage import write_atomically
+from leoflow_compat.config.project import Project
+from leoflow_compat.config.selection import select
+from leoflow_compat.results.inputs import Inputs
+from leoflow_compat.results.result import Identity, Result
+from leoflow_compat.results.store import ResultStore
+from leoflow_compat.system.storage import write_atomically
 
 
 def measure(folder: Path, rounds: int) -> Iterator[str]:
     timing.run([BIN / "leoflow-compat", "run", "sqlite-3.2"], folder)
-    real = result.load(Project(folder).results / "sqlite-3.2.json", result.Result)
+    real = Result.load(Project(folder).results / "sqlite-3.2.json")
     roots = [_project(folder / str(cells), cells, real) for cells in (200, 2000)]
     for command in ("report", "site"):
         sides = [partial(timing.run, [BIN / "leoflow-compat", command], root) for root in roots]
@@ -26,7 +27,7 @@ def measure(folder: Path, rounds: int) -> Iterator[str]:
         yield timing.row(name, few.megabytes, many.megabytes, "MB", "-", "under 300 MB", met)
 
 
-def _project(root: Path, cells: int, real: result.Result) -> Path:
+def _project(root: Path, cells: int, real: Result) -> Path:
     lines = ['python = "3.11"', 'tiers = { official = ["all"] }']
     for minor in range(5):
         lines += ["[[airflow]]", f'version = "3.{minor}.0"', "released = 2026-01-01T00:00:00Z"]
@@ -40,6 +41,6 @@ def _project(root: Path, cells: int, real: result.Result) -> Path:
     project = Project(root)
     inputs = Inputs(project)
     for cell in select(project, []):
-        own = cell.identity(project.matrix) | {"inputs": inputs.of_sources(cell)}
-        result.save(project.results, real.model_copy(update=own))
+        own = dict(Identity.for_cell(cell, project.matrix)) | {"inputs": inputs.from_sources(cell)}
+        ResultStore(project.results).save(real.model_copy(update=own))
     return root

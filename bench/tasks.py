@@ -6,12 +6,13 @@ from functools import partial
 from pathlib import Path
 
 from bench import timing
-from leoflow_compat import environment, index, venv
-from leoflow_compat.cell import select_one
-from leoflow_compat.check import Options
-from leoflow_compat.engine import open_kit
-from leoflow_compat.project import Project
-from leoflow_compat.workshop import Workshop
+from leoflow_compat.config.project import Project
+from leoflow_compat.config.selection import select_one
+from leoflow_compat.packages.lockfile import pinned
+from leoflow_compat.packages.toolchain import Toolchain
+from leoflow_compat.run import environment
+from leoflow_compat.services.pool import Pool
+from leoflow_compat.system.uv import Uv
 
 EMPTY_DAG = """
 from airflow.sdk import DAG, task
@@ -35,12 +36,12 @@ assert PostgresHook().get_records("SELECT 1") == [(1,)]
 def measure(folder: Path, rounds: int) -> Iterator[str]:
     project = Project(timing.REPOSITORY)
     cell = select_one(project, "postgres-3.2")
-    with open_kit(project, Options()) as kit:
-        lock = kit.locks.get(cell)
-        real = index.pinned(kit.locks.for_reference(cell, lock).user)
-        shim = [*index.pinned(lock.user), str(kit.wheels.get(cell.airflow))]
-        venvs = [_install(kit.workshop, folder / n, pins) for n, pins in (("a", real), ("b", shim))]
-        with kit.pool.get("postgres").lease(f"{kit.workshop.supervisor.id}n1") as access:
+    with Toolchain(project) as tools, Pool(project, tools) as pool:
+        lock = tools.resolver.for_cell(cell)
+        real = pinned(tools.resolver.for_reference(cell, lock).user)
+        shim = [*pinned(lock.user), str(tools.wheels.get(cell.airflow))]
+        venvs = [_install(tools.uv, folder / n, pins) for n, pins in (("a", real), ("b", shim))]
+        with pool.get("postgres").lease(f"{tools.supervisor.id}n1") as access:
             env = {"HOME": str(folder), "PATH": os.defpath, **environment.deliver(access.settings)}
 
             def compare(code: str) -> list[timing.Cost]:
@@ -60,9 +61,9 @@ def measure(folder: Path, rounds: int) -> Iterator[str]:
     yield timing.smaller("postgres venv, disk", _megabytes(venvs[0]), _megabytes(venvs[1]), "MB", 3)
 
 
-def _install(workshop: Workshop, path: Path, pins: list[str]) -> Path:
-    venv.create(workshop, path)
-    workshop.uv(
+def _install(uv: Uv, path: Path, pins: list[str]) -> Path:
+    uv.create_venv(path)
+    uv.run(
         *("pip", "install", "--python", str(path), "--compile-bytecode", *pins),
         doing="install a venv to measure",
     )

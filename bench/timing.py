@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from leoflow_compat.errors import CompatError
-from leoflow_compat.supervisor import Command, last_lines
+from leoflow_compat.system.supervisor import Command
+from leoflow_compat.text import last_lines
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 BIN = Path(sys.executable).parent

@@ -1,5 +1,5 @@
 import sys
 
-from leoflow_compat.cli import main
+from leoflow_compat.cli.main import main
 
 sys.exit(main())

@@ -1,4 +1,4 @@
-"""Errors that are expected: `cli.main` prints them without a traceback."""
+"""Errors that are expected: the command prints them without a traceback."""
 
 
 class CompatError(Exception):

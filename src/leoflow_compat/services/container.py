@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from docker.errors import DockerException, ImageNotFound
@@ -10,11 +11,11 @@ from testcontainers.core.container import DockerContainer
 from testcontainers.core.docker_client import DockerClient
 
 from leoflow_compat.errors import InfrastructureError
-from leoflow_compat.passwords import Passwords
 from leoflow_compat.services import server
-from leoflow_compat.services.database import Admin, Database, answers, load_product
-from leoflow_compat.supervisor import Supervisor
-from leoflow_compat.workshop import Workshop
+from leoflow_compat.services.database import Database, answers, load_product
+from leoflow_compat.services.product import Admin
+from leoflow_compat.services.server import Starter
+from leoflow_compat.system.supervisor import Supervisor
 
 LABEL = "leoflow-compat.run"
 # Ryuk listens on every interface. `remove_leftovers` does its job instead.
@@ -39,15 +40,14 @@ def remove_leftovers(supervisor: Supervisor) -> None:
                     container.remove(force=True, v=True)
 
 
+@dataclass(frozen=True)
 class Container:
-    def __init__(self, workshop: Workshop, passwords: Passwords, name: str) -> None:
-        self._workshop = workshop
-        self._passwords = passwords
-        self._name = name
-        self._image = str(workshop.matrix.services[name].image)
+    name: str
+    image: str
+    starter: Starter
 
     def identity(self) -> str:
-        image = testcontainers_config.hub_image_name_prefix + self._image
+        image = testcontainers_config.hub_image_name_prefix + self.image
         with _engine(f"get the image {image}") as client:
             try:
                 return str(client.images.get(image).id)
@@ -55,11 +55,11 @@ class Container:
                 return str(client.images.pull(image).id)
 
     def start(self) -> Database:
-        product = load_product(self._name)
-        password = self._passwords.plain()
+        product = load_product(self.name)
+        password = self.starter.passwords.plain()
         command, env = product.container(password)
-        with _engine(f"start {self._image}"), contextlib.ExitStack() as on_failure:
-            container = DockerContainer(self._image, labels={LABEL: self._workshop.supervisor.id})
+        with _engine(f"start {self.image}"), contextlib.ExitStack() as on_failure:
+            container = DockerContainer(self.image, labels={LABEL: self.starter.supervisor.id})
             container.with_command(command).with_envs(**env)
             # with_exposed_ports would publish the port on every interface.
             container.ports[str(product.PORT)] = (server.LOOPBACK, None)  # type: ignore[assignment]
@@ -74,15 +74,14 @@ class Container:
                 port = int(running.ports[f"{product.PORT}/tcp"][0]["HostPort"])
                 return Admin(server.LOOPBACK, port, product.ADMIN, password, files="/tmp")
 
-            server.wait_until_ready(
-                self._workshop,
-                self._name,
+            self.starter.wait(
+                self.name,
                 is_ready=lambda: is_running() and bool(running.ports) and answers(product, admin()),
                 is_running=is_running,
                 output=lambda: running.logs().decode(errors="replace"),
             )
             database = Database(
-                product, admin(), "container", self._passwords, lambda: _remove(container)
+                product, admin(), "container", self.starter.passwords, lambda: _remove(container)
             )
             on_failure.pop_all()
             return database

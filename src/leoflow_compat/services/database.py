@@ -3,60 +3,15 @@
 import contextlib
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Protocol
 
+from leoflow_compat.config.matrix import Connection, Settings
 from leoflow_compat.errors import InfrastructureError
-from leoflow_compat.passwords import Passwords
+from leoflow_compat.services.product import Admin, Product
 from leoflow_compat.services.server import Access
-from leoflow_compat.supervisor import Command, Supervisor
+from leoflow_compat.system.passwords import Passwords
+from leoflow_compat.system.supervisor import Supervisor
 
 _NAMESPACE = re.compile(r"lf[0-9a-f]{14}n\d+")
-CONNECT_SECONDS = 5
-STATEMENT_SECONDS = 30
-
-
-@dataclass(frozen=True)
-class Admin:
-    """A login that may create users and databases."""
-
-    host: str
-    port: int
-    user: str
-    password: str = field(repr=False)
-    database: str = ""
-    options: dict[str, str] = field(default_factory=dict)
-    files: str | None = None
-    """A folder on the server's disk that cells may write to. A user's own server has none."""
-
-
-class Product(Protocol):
-    """What differs between the three. The modules of those names implement it."""
-
-    NAME: str
-    PORT: int
-    ADMIN: str
-    SCHEMES: tuple[str, ...]
-    STOP_SIGNAL: int
-    READY: str
-
-    def initialise(self, programs: Path, folder: Path, password: str) -> Command | None:
-        """The command that fills `folder`/data, after writing any file that it reads."""
-
-    def serve(self, programs: Path, folder: Path, admin: Admin) -> Command: ...
-
-    def container(self, password: str) -> tuple[list[str], dict[str, str]]:
-        """The command and environment for the official image."""
-
-    def version(self, admin: Admin) -> str: ...
-
-    def namespaces(self, admin: Admin) -> list[str]: ...
-
-    def create(self, admin: Admin, name: str, password: str) -> dict[str, Any]:
-        """Make a user that owns one namespace; return the fields to add to its connection."""
-
-    def drop(self, admin: Admin, name: str) -> None: ...
 
 
 def load_product(name: str) -> Product:
@@ -113,10 +68,9 @@ class Database:
                 **self._product.create(admin, namespace, password),
             }
             variables = {f"{name}_dump_dir": admin.files} if admin.files else {}
-            yield Access(
-                [(admin.host, admin.port)],
-                {"connections": {f"{name}_default": connection}, "variables": variables},
-            )
+            connections = {f"{name}_default": Connection.model_validate(connection)}
+            settings = Settings(connections=connections, variables=variables)
+            yield Access([(admin.host, admin.port)], settings)
         finally:
             # A server that has died has nothing to tidy; on a user's, the next run tries again.
             with contextlib.suppress(InfrastructureError):

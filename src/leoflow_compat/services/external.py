@@ -4,9 +4,10 @@ import os
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from leoflow_compat.errors import CompatError
-from leoflow_compat.passwords import Passwords
-from leoflow_compat.services.database import Admin, Database, load_product
-from leoflow_compat.workshop import Workshop
+from leoflow_compat.services.database import Database, load_product
+from leoflow_compat.services.product import Admin
+from leoflow_compat.system.passwords import Passwords
+from leoflow_compat.system.supervisor import Supervisor
 
 
 def variable(name: str) -> str:
@@ -41,8 +42,8 @@ def parse(name: str, text: str) -> Admin:
 
 
 class External:
-    def __init__(self, workshop: Workshop, passwords: Passwords, name: str) -> None:
-        self._workshop = workshop
+    def __init__(self, name: str, supervisor: Supervisor, passwords: Passwords) -> None:
+        self._supervisor = supervisor
         self._passwords = passwords
         self._product = load_product(name)
         self._admin = parse(name, os.environ[variable(name)])
@@ -52,5 +53,5 @@ class External:
 
     def start(self) -> Database:
         database = Database(self._product, self._admin, "external", self._passwords, lambda: None)
-        database.drop_leftovers(self._workshop.supervisor)
+        database.drop_leftovers(self._supervisor)
         return database

@@ -1,44 +1,46 @@
 """Runs a database from conda-forge as a local process, on a copy of initialised data."""
 
 import os
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from leoflow_compat import conda
-from leoflow_compat.errors import InfrastructureError
-from leoflow_compat.passwords import Passwords
+from leoflow_compat.packages.conda import Conda
 from leoflow_compat.services import server
-from leoflow_compat.services.database import Admin, Database, Product, answers, load_product
-from leoflow_compat.storage import digest
-from leoflow_compat.supervisor import NOBODY, Command, last_lines, read_output
-from leoflow_compat.workshop import Workshop
+from leoflow_compat.services.database import Database, answers, load_product
+from leoflow_compat.services.product import Admin, Product
+from leoflow_compat.services.server import Starter
+from leoflow_compat.system.cache import Cache
+from leoflow_compat.system.storage import digest
+from leoflow_compat.system.supervisor import NOBODY, Command
 
 _ENV = {"PATH": os.defpath, "LC_ALL": "C", "TZ": "UTC"}
 
 
+@dataclass(frozen=True)
 class Local:
-    def __init__(self, workshop: Workshop, passwords: Passwords, name: str) -> None:
-        self._workshop = workshop
-        self._passwords = passwords
-        self._name = name
-        self._specs = workshop.matrix.services[name].conda
+    name: str
+    specs: list[str]
+    starter: Starter
+    conda: Conda
+    cache: Cache
 
     def identity(self) -> str:
-        return " ".join(conda.installed(conda.prefix(self._workshop, self._specs), self._specs))
+        return " ".join(self.conda.builds(self.specs))
 
     def start(self) -> Database:
-        product = load_product(self._name)
-        programs = conda.prefix(self._workshop, self._specs) / "bin"
+        product = load_product(self.name)
+        programs = self.conda.prefix(self.specs) / "bin"
         key = digest(self.identity(), product.serve(programs, Path(), Admin("", 0, "", "")))
-        template = self._workshop.cached(
-            self._workshop.project.server_cache / "templates" / f"{self._name}-{key}",
-            lambda folder: self._initialise(product, programs, folder),
+        template = self.cache.folder(
+            f"templates/{self.name}-{key}", partial(self._initialise, product, programs)
         )
         return server.on_free_ports(lambda: self._serve(product, programs, template))
 
     def _initialise(self, product: Product, programs: Path, folder: Path) -> None:
         folder.mkdir(mode=0o700)
         (folder / "files").mkdir()
-        password = self._passwords.plain()
+        password = self.starter.passwords.plain()
         (folder / "password").write_text(password)
         command = product.initialise(programs, folder, password)
         if os.geteuid() == 0:
@@ -48,41 +50,28 @@ class Local:
             self._run(command, "initialise", unprivileged=True)
 
     def _serve(self, product: Product, programs: Path, template: Path) -> Database:
-        supervisor = self._workshop.supervisor
-        folder = supervisor.scratch(self._name)
+        supervisor = self.starter.supervisor
+        folder = supervisor.scratch(self.name)
         self._run(["cp", "-Rp", f"{template}/.", folder], "copy", unprivileged=False)
         password = (folder / "password").read_text()
-        self._passwords.hide(password)
+        self.starter.passwords.hide(password)
         [port] = server.free_ports(1)
         admin = Admin(server.LOOPBACK, port, product.ADMIN, password, files=f"{folder}/files")
-        log = folder / "server.log"
-        process = supervisor.spawn(
+        process = self.starter.spawn(
+            self.name,
             product.serve(programs, folder, admin),
-            log=log,
+            folder=folder,
             env=_ENV,
-            cwd=folder,
+            # Until the server says so, the port may be another program's.
+            is_ready=lambda output: product.READY in output and answers(product, admin),
             unprivileged=True,
             stop_signal=product.STOP_SIGNAL,
         )
-        try:
-            server.wait_until_ready(
-                self._workshop,
-                self._name,
-                # Until the server says so, the port may be another program's.
-                is_ready=lambda: product.READY in read_output(log) and answers(product, admin),
-                is_running=lambda: process.poll() is None,
-                output=lambda: read_output(log),
-            )
-        except InfrastructureError:
-            supervisor.stop(process)
-            raise
-        return Database(product, admin, "local", self._passwords, lambda: supervisor.stop(process))
+        stop = partial(supervisor.stop, process)
+        return Database(product, admin, "local", self.starter.passwords, stop)
 
     def _run(self, command: Command, verb: str, *, unprivileged: bool) -> None:
-        finished = self._workshop.supervisor.run(
-            command, limit=self._workshop.matrix.limits.install, env=_ENV, unprivileged=unprivileged
+        doing, limit = f"{verb} the data folder of {self.name}", self.starter.limits.install
+        self.starter.supervisor.run_or_raise(
+            command, doing=doing, limit=limit, env=_ENV, unprivileged=unprivileged
         )
-        if finished.status != 0:
-            raise InfrastructureError(
-                f"Could not {verb} the data folder of {self._name}:\n{last_lines(finished.output)}"
-            )

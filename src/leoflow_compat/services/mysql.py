@@ -10,8 +10,8 @@ import pymysql
 from pymysql.cursors import Cursor
 
 from leoflow_compat.errors import InfrastructureError
-from leoflow_compat.services.database import CONNECT_SECONDS, STATEMENT_SECONDS, Admin
-from leoflow_compat.supervisor import Command
+from leoflow_compat.services.product import CONNECT_SECONDS, STATEMENT_SECONDS, Admin
+from leoflow_compat.system.supervisor import Command
 
 NAME = "mysql"
 PORT = 3306

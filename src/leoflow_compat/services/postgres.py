@@ -10,8 +10,8 @@ import psycopg
 from psycopg.sql import SQL, Identifier, Literal
 
 from leoflow_compat.errors import InfrastructureError
-from leoflow_compat.services.database import CONNECT_SECONDS, STATEMENT_SECONDS, Admin
-from leoflow_compat.supervisor import Command
+from leoflow_compat.services.product import CONNECT_SECONDS, STATEMENT_SECONDS, Admin
+from leoflow_compat.system.supervisor import Command
 
 NAME = "postgres"
 PORT = 5432

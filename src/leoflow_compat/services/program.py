@@ -4,135 +4,131 @@ import contextlib
 import os
 import shutil
 import socket
-from collections.abc import Iterator
+import subprocess
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from leoflow_compat import blank, conda, placeholders, venv
+from leoflow_compat.config import placeholders
+from leoflow_compat.config.matrix import Service
 from leoflow_compat.errors import InfrastructureError
-from leoflow_compat.passwords import Passwords
+from leoflow_compat.packages.conda import Conda
 from leoflow_compat.services import server
-from leoflow_compat.storage import digest
-from leoflow_compat.supervisor import last_lines, read_output
-from leoflow_compat.workshop import Workshop
+from leoflow_compat.services.server import Access, Starter
+from leoflow_compat.system.cache import Cache
+from leoflow_compat.system.environment import clean_environment
+from leoflow_compat.system.storage import digest
+from leoflow_compat.system.supervisor import Supervisor
+from leoflow_compat.system.uv import Uv
 
 
-class Program:
-    def __init__(self, workshop: Workshop, passwords: Passwords, name: str) -> None:
-        self.workshop = workshop
-        self.passwords = passwords
-        self.name = name
-        self.service = workshop.matrix.services[name]
-
-    def identity(self) -> str:
-        specs = self.service.conda
-        builds = conda.installed(conda.prefix(self.workshop, specs), specs) if specs else []
-        return " ".join([*builds, *self.service.pip, *self.service.npm]) or "standard library"
-
-    def start(self) -> "Running":
-        folders = []
-        if self.service.conda:
-            folders.append(conda.prefix(self.workshop, self.service.conda) / "bin")
-        if self.service.npm:
-            folders.append(self._install_npm(folders) / "node_modules" / ".bin")
-        home = self.workshop.project.cache / "servers"
-        key = digest(self.service.pip, self.workshop.python)
-        python = self.workshop.cached(home / key, self._install_pip) / "bin"
-        path = os.pathsep.join([*map(str, [python, *folders]), os.defpath])
-        return server.on_free_ports(lambda: Running(self, path))
-
-    def _install_pip(self, folder: Path) -> None:
-        venv.create(self.workshop, folder)
-        if self.service.pip:
-            self.workshop.uv(
-                *("pip", "install", "--python", str(folder), *self.service.pip),
-                doing=f"install the {self.name} server",
-            )
-
-    def _install_npm(self, programs: list[Path]) -> Path:
-        home = self.workshop.project.cache / "servers"
-        path = os.pathsep.join([*map(str, programs), os.environ.get("PATH", os.defpath)])
-
-        def install(folder: Path) -> None:
-            if not (npm := shutil.which("npm", path=path)):
-                raise InfrastructureError(f"services.{self.name}: add nodejs to conda for npm.")
-            quiet = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier"]
-            finished = self.workshop.supervisor.run(
-                [npm, "install", "--prefix", folder, *quiet, *self.service.npm],
-                limit=self.workshop.matrix.limits.install,
-                env={**os.environ, "PATH": path, "npm_config_cache": str(home / "npm")},
-            )
-            if finished.status != 0:
-                raise InfrastructureError(
-                    f"Could not install the {self.name} server:\n{last_lines(finished.output)}"
-                )
-
-        return self.workshop.cached(home / digest(self.service.npm, programs), install)
-
-
-class Running:
+@dataclass(frozen=True, eq=False)
+class RunningProgram:
+    version: str
+    process: subprocess.Popen[bytes]
+    ports: dict[str, int]
+    values: dict[str, str]
+    supervisor: Supervisor
     backend = "local"
 
-    def __init__(self, program: Program, path: str) -> None:
-        workshop, service = program.workshop, program.service
-        self.version = program.identity()
-        self._supervisor = workshop.supervisor
-        folder = self._supervisor.scratch(program.name)
-        (folder / "data").mkdir()
-        names = sorted(filter(placeholders.is_port, placeholders.used(service) | {"port"}))
-        self._ports = dict(zip(names, server.free_ports(len(names)), strict=True))
-        self._values = {
-            **{name: str(port) for name, port in self._ports.items()},
-            "password": program.passwords.punctuated(),
-            "key": program.passwords.key(),
-            "data": str(folder / "data"),
-            "smoke": str(workshop.project.source("smoke")),
-        }
-        # A project of one's own may still use a bundled server's script.
-        command = [
-            str(workshop.project.source("smoke", word.partition("/")[2]))
-            if word.startswith("${smoke}/")
-            else word
-            for word in service.command
-        ]
-        command, env, ready = placeholders.fill([command, service.env, service.ready], self._values)
-        if not shutil.which(command[0], path=path):
-            raise InfrastructureError(f"The {program.name} server has no program {command[0]}.")
-        log = folder / "server.log"
-        self._process = self._supervisor.spawn(
-            command,
-            log=log,
-            cwd=folder / "data",
-            env={
-                **blank.environment(folder),
-                "PATH": path,
-                "PYTHONUNBUFFERED": "1",
-                "PYTHONPYCACHEPREFIX": str(workshop.project.cache / "servers" / "bytecode"),
-                **env,
-            },
-        )
-        try:
-            server.wait_until_ready(
-                workshop,
-                program.name,
-                is_ready=lambda: ready in read_output(log) and self.is_alive(),
-                is_running=lambda: self._process.poll() is None,
-                output=lambda: read_output(log),
-            )
-        except InfrastructureError:
-            self.stop()
-            raise
-
-    @contextlib.contextmanager
-    def lease(self, namespace: str) -> Iterator[server.Access]:
-        addresses = [(server.LOOPBACK, port) for port in self._ports.values()]
-        yield server.Access(addresses, values=self._values)
+    def lease(self, namespace: str) -> AbstractContextManager[Access]:
+        addresses = [(server.LOOPBACK, port) for port in self.ports.values()]
+        return contextlib.nullcontext(Access(addresses, values=self.values))
 
     def is_alive(self) -> bool:
-        try:
-            socket.create_connection((server.LOOPBACK, self._ports["port"]), timeout=5).close()
-        except OSError:
-            return False
-        return self._process.poll() is None
+        return _accepts(self.ports["port"]) and self.process.poll() is None
 
     def stop(self) -> None:
-        self._supervisor.stop(self._process)
+        self.supervisor.stop(self.process)
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    service: Service
+    starter: Starter
+    uv: Uv
+    conda: Conda
+    cache: Cache
+    smoke: Callable[..., Path]
+    """Finds a file of smoke/. A project of one's own may still use a bundled server's script."""
+
+    def identity(self) -> str:
+        builds = self.conda.builds(self.service.conda) if self.service.conda else []
+        return " ".join([*builds, *self.service.pip, *self.service.npm]) or "standard library"
+
+    def start(self) -> RunningProgram:
+        folders = []
+        if self.service.conda:
+            folders.append(self.conda.prefix(self.service.conda) / "bin")
+        if self.service.npm:
+            name = f"servers/{digest(self.service.npm, folders)}"
+            modules = self.cache.folder(name, partial(self._install_npm, folders))
+            folders.append(modules / "node_modules" / ".bin")
+        name = f"servers/{digest(self.service.pip, self.uv.python)}"
+        python = self.cache.folder(name, self._install_pip) / "bin"
+        path = os.pathsep.join([*map(str, [python, *folders]), os.defpath])
+        return server.on_free_ports(lambda: self._serve(path))
+
+    def _install_pip(self, folder: Path) -> None:
+        self.uv.create_venv(folder)
+        if self.service.pip:
+            doing = f"install the {self.name} server"
+            self.uv.run("pip", "install", "--python", folder, *self.service.pip, doing=doing)
+
+    def _install_npm(self, programs: list[Path], folder: Path) -> None:
+        path = os.pathsep.join([*map(str, programs), os.environ.get("PATH", os.defpath)])
+        if not (npm := shutil.which("npm", path=path)):
+            raise InfrastructureError(f"services.{self.name}: add nodejs to conda for npm.")
+        quiet = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier"]
+        self.starter.supervisor.run_or_raise(
+            [npm, "install", "--prefix", folder, *quiet, *self.service.npm],
+            doing=f"install the {self.name} server",
+            limit=self.starter.limits.install,
+            env={**os.environ, "PATH": path, "npm_config_cache": str(folder.parent / "npm")},
+        )
+
+    def _serve(self, path: str) -> RunningProgram:
+        service, supervisor = self.service, self.starter.supervisor
+        folder = supervisor.scratch(self.name)
+        (folder / "data").mkdir()
+        names = sorted(filter(placeholders.is_port, placeholders.used(service) | {"port"}))
+        ports = dict(zip(names, server.free_ports(len(names)), strict=True))
+        values = {
+            **{name: str(port) for name, port in ports.items()},
+            "password": self.starter.passwords.punctuated(),
+            "key": self.starter.passwords.key(),
+            "data": str(folder / "data"),
+            "smoke": str(self.smoke()),
+        }
+        command = [
+            str(self.smoke(word.partition("/")[2])) if word.startswith("${smoke}/") else word
+            for word in service.command
+        ]
+        command, env, ready = placeholders.fill([command, service.env, service.ready], values)
+        if not shutil.which(command[0], path=path):
+            raise InfrastructureError(f"The {self.name} server has no program {command[0]}.")
+        process = self.starter.spawn(
+            self.name,
+            command,
+            folder=folder / "data",
+            env={
+                **clean_environment(folder),
+                "PATH": path,
+                "PYTHONUNBUFFERED": "1",
+                "PYTHONPYCACHEPREFIX": str(self.cache.root / "servers" / "bytecode"),
+                **env,
+            },
+            is_ready=lambda output: ready in output and _accepts(ports["port"]),
+        )
+        return RunningProgram(self.identity(), process, ports, values, supervisor)
+
+
+def _accepts(port: int) -> bool:
+    try:
+        socket.create_connection((server.LOOPBACK, port), timeout=5).close()
+    except OSError:
+        return False
+    return True

@@ -9,8 +9,8 @@ from typing import Any
 import redis
 
 from leoflow_compat.errors import InfrastructureError
-from leoflow_compat.services.database import CONNECT_SECONDS, STATEMENT_SECONDS, Admin
-from leoflow_compat.supervisor import Command
+from leoflow_compat.services.product import CONNECT_SECONDS, STATEMENT_SECONDS, Admin
+from leoflow_compat.system.supervisor import Command
 
 NAME = "redis"
 PORT = 6379

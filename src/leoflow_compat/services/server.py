@@ -1,15 +1,20 @@
 """What every kind of service offers a cell."""
 
+import signal
 import socket
+import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeVar
+from pathlib import Path
+from typing import Protocol, TypeVar
 
+from leoflow_compat.config.matrix import Limits, Settings
 from leoflow_compat.errors import InfrastructureError
-from leoflow_compat.supervisor import last_lines
-from leoflow_compat.workshop import Workshop
+from leoflow_compat.system.passwords import Passwords
+from leoflow_compat.system.supervisor import Command, Supervisor, read_output
+from leoflow_compat.text import last_lines
 
 LOOPBACK = "127.0.0.1"
 T = TypeVar("T")
@@ -20,15 +25,18 @@ class Access:
     """A cell's way into a server."""
 
     addresses: list[tuple[str, int]]
-    settings: dict[str, Any] = field(default_factory=dict)
-    """Connections and variables, shaped as in matrix.toml, to deliver as they are."""
+    settings: Settings = field(default_factory=Settings)
+    """Connections and variables to deliver as they are."""
     values: dict[str, str] = field(default_factory=dict)
     """For the placeholders of the service's own table."""
 
 
 class Server(Protocol):
-    backend: str
-    version: str
+    @property
+    def backend(self) -> str: ...
+
+    @property
+    def version(self) -> str: ...
 
     def lease(self, namespace: str) -> AbstractContextManager[Access]: ...
 
@@ -64,22 +72,63 @@ def on_free_ports(start: Callable[[], T]) -> T:
     return start()
 
 
-def wait_until_ready(
-    workshop: Workshop,
-    name: str,
-    *,
-    is_ready: Callable[[], bool],
-    is_running: Callable[[], bool],
-    output: Callable[[], str],
-) -> None:
-    limit = workshop.matrix.limits.start
-    deadline = time.monotonic() + limit
-    while not is_ready():
-        workshop.supervisor.check()
-        running = is_running()
-        if not running or time.monotonic() > deadline:
-            said = output()
-            why = f"was not ready within {limit} s (limits.start)" if running else "exited at start"
-            kind = PortTakenError if "already in use" in said.lower() else InfrastructureError
-            raise kind(f"The {name} server {why}. It said:\n{last_lines(said) or 'nothing'}")
-        time.sleep(0.03)
+@dataclass(frozen=True)
+class Starter:
+    """Starts servers and waits for them."""
+
+    supervisor: Supervisor
+    limits: Limits
+    passwords: Passwords
+
+    def spawn(
+        self,
+        name: str,
+        command: Command,
+        *,
+        folder: Path,
+        env: Mapping[str, str],
+        is_ready: Callable[[str], bool],
+        unprivileged: bool = False,
+        stop_signal: int = signal.SIGKILL,
+    ) -> subprocess.Popen[bytes]:
+        """A local server that is ready. `is_ready` is given its output so far."""
+        log = self.supervisor.scratch(name) / "server.log"
+        process = self.supervisor.spawn(
+            command,
+            log=log,
+            env=env,
+            cwd=folder,
+            unprivileged=unprivileged,
+            stop_signal=stop_signal,
+        )
+        try:
+            self.wait(
+                name,
+                is_ready=lambda: is_ready(read_output(log)),
+                is_running=lambda: process.poll() is None,
+                output=lambda: read_output(log),
+            )
+        except InfrastructureError:
+            self.supervisor.stop(process)
+            raise
+        return process
+
+    def wait(
+        self,
+        name: str,
+        *,
+        is_ready: Callable[[], bool],
+        is_running: Callable[[], bool],
+        output: Callable[[], str],
+    ) -> None:
+        deadline = time.monotonic() + self.limits.start
+        while not is_ready():
+            self.supervisor.raise_if_stopping()
+            running = is_running()
+            if not running or time.monotonic() > deadline:
+                said = output()
+                late = f"was not ready within {self.limits.start} s (limits.start)"
+                why = late if running else "exited at start"
+                kind = PortTakenError if "already in use" in said.lower() else InfrastructureError
+                raise kind(f"The {name} server {why}.\n{last_lines(said) or 'It said nothing.'}")
+            time.sleep(0.03)

@@ -6,14 +6,15 @@ from functools import partial
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from leoflow_compat import lock
-from leoflow_compat.cell import Cell
-from leoflow_compat.grid import minor_of
-from leoflow_compat.matrix import PROVIDER_PREFIX
-from leoflow_compat.result import Record, Stored
-from leoflow_compat.upkeep import lacks, releases
-from leoflow_compat.upkeep.lacks import Lack
-from leoflow_compat.workshop import Workshop
+from leoflow_compat.config.cell import Cell
+from leoflow_compat.config.grid import PROVIDER_PREFIX, minor_of
+from leoflow_compat.config.matrix import Matrix
+from leoflow_compat.config.project import Project
+from leoflow_compat.packages.lockfile import read_lockfile
+from leoflow_compat.results.record import Record, Stored
+from leoflow_compat.system.uv import Uv
+from leoflow_compat.upkeep import missing_names, releases
+from leoflow_compat.upkeep.missing_names import MissingName, ShimProbe
 
 
 class AirflowRelease(Record):
@@ -32,22 +33,22 @@ class ProviderRelease(Record):
 class Drift(Stored):
     airflow: list[AirflowRelease] = []
     providers: list[ProviderRelease] = []
-    missing: list[Lack] = []
+    missing: list[MissingName] = []
     unread: list[str] = []
 
     def __bool__(self) -> bool:
         return bool(self.airflow or self.providers or self.missing or self.unread)
 
 
-def find(workshop: Workshop, *, everything: bool) -> Drift:
+def find(project: Project, uv: Uv, probe: ShimProbe, *, everything: bool) -> Drift:
     """With `everything`, read each official provider's newest release, whether new or not."""
-    matrix = workshop.matrix
-    airflow = _airflow(workshop)
-    locked = _locked(workshop)
-    others = workshop.project.official_providers if everything else []
+    matrix = project.matrix
+    airflow = _airflow(matrix, uv)
+    locked = _locked(project)
+    others = project.official_providers if everything else []
     names = sorted({*locked, *(canonicalize_name(matrix.distribution(each)) for each in others)})
     with ThreadPoolExecutor(4) as executor:
-        offered = list(executor.map(partial(releases.newest, workshop), names))
+        offered = list(executor.map(partial(releases.newest, uv), names))
     newest = {name: version for name, version in zip(names, offered, strict=True) if version}
     unread = [
         f"The index has no release of {name} for Python {matrix.python}."
@@ -61,31 +62,33 @@ def find(workshop: Workshop, *, everything: bool) -> Drift:
     ]
     pins = newest if everything else {each.distribution: each.newest for each in providers}
     versions = [each.version for each in matrix.airflow] + [each.newest for each in airflow]
-    missing, unparsed = lacks.find(workshop, pins, max(versions, key=Version)) if pins else ([], [])
+    missing, unparsed = (
+        missing_names.find(uv, probe, pins, max(versions, key=Version)) if pins else ([], [])
+    )
     return Drift(airflow=airflow, providers=providers, missing=missing, unread=unread + unparsed)
 
 
-def _airflow(workshop: Workshop) -> list[AirflowRelease]:
+def _airflow(matrix: Matrix, uv: Uv) -> list[AirflowRelease]:
     """A minor that is older than the matrix's newest, and not in it, was left out on purpose."""
-    known = {minor: each.version for minor, each in workshop.matrix.minors.items()}
+    known = {minor: each.version for minor, each in matrix.minors.items()}
     last = max(known.values(), key=Version)
     return [
         AirflowRelease(minor=minor_of(version), known=known.get(minor_of(version)), newest=version)
-        for version in sorted(releases.newest_patches(workshop, next(iter(known))), key=Version)
+        for version in sorted(releases.newest_patches(uv, next(iter(known))), key=Version)
         if Version(version) > Version(known.get(minor_of(version), last))
     ]
 
 
-def _locked(workshop: Workshop) -> dict[str, str | None]:
+def _locked(project: Project) -> dict[str, str | None]:
     """The newest pin of each provider in the matrix, and of those that they bring."""
-    matrix, project = workshop.matrix, workshop.project
+    matrix = project.matrix
     pins: dict[str, list[str]] = {}
     for name, provider in matrix.providers.items():
         own = canonicalize_name(matrix.distribution(name))
         pins.setdefault(own, [])
         for minor in matrix.minors_of(provider.tier)[-1:]:
-            path = project.source(*lock.place(Cell(name, matrix.minors[minor])))
-            for package, pin in lock.read(path).user.items() if path.exists() else ():
+            path = project.source(Cell(name, matrix.minors[minor]).lockfile)
+            for package, pin in read_lockfile(path).user.items() if path.exists() else ():
                 if package == own or package.startswith(PROVIDER_PREFIX):
                     pins.setdefault(package, []).append(pin)
     return {name: max(found, key=Version, default=None) for name, found in pins.items()}

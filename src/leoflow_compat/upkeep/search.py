@@ -3,14 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from leoflow_compat.index import Pins
+from leoflow_compat.packages.lockfile import Pins
 
 Moves = Mapping[str, str | None]
 """Versions to take; None takes a package out."""
 
 
 @dataclass(frozen=True)
-class Finding:
+class Culprit:
     package: str
     good: Pins
     bad: Pins
@@ -28,7 +28,7 @@ class Search:
     releases: Callable[[str, str, str], list[str]]
     """A package's releases strictly between two, in order from the first."""
 
-    def between(self, good: Pins, bad: Pins) -> Finding:
+    def between(self, good: Pins, bad: Pins) -> Culprit:
         """A move can drag other packages along, so each round tries those without the suspect.
 
         It ends when a round finds a step that is already known to be as small as it can be.
@@ -38,7 +38,7 @@ class Search:
         while True:
             name, good, bad = self._package(good, bad, suspects)
             if (step := (name, good.get(name), bad.get(name))) in settled:
-                return Finding(name, good, bad, settled[step])
+                return Culprit(name, good, bad, settled[step])
             good, bad, untried = self._release(name, good, bad)
             settled[name, good.get(name), bad.get(name)] = untried
             suspects.append(name)

@@ -3,19 +3,21 @@
 import contextlib
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from packaging.version import Version
 
-from leoflow_compat import lock, result
-from leoflow_compat.cell import Cell
-from leoflow_compat.check import Check, Kit
+from leoflow_compat.config.cell import Cell
+from leoflow_compat.config.lanes import LOCKED
 from leoflow_compat.errors import CompatError, InfrastructureError, UninstallableError
-from leoflow_compat.index import Pins, pinned
-from leoflow_compat.lock import Lock
-from leoflow_compat.storage import digest
+from leoflow_compat.packages.lockfile import SHIM, Lockfile, Pins, pinned, read_lockfile
+from leoflow_compat.packages.resolver import Resolver
+from leoflow_compat.results.result import Result
+from leoflow_compat.results.status import GREEN
+from leoflow_compat.run.stages import Stages
+from leoflow_compat.system.storage import digest
 from leoflow_compat.upkeep.search import Moves, describe, differing
-from leoflow_compat.wheel import SHIM
 
 _NAMED_MOVES = 3
 
@@ -23,12 +25,12 @@ _NAMED_MOVES = 3
 def read_pins(path: Path, cell: Cell) -> Pins:
     """The packages of a result, or those of a file of name==version lines."""
     if path.suffix.lower() == ".json":
-        found = result.load(path, result.Result)
+        found = Result.load(path)
         if found.provider != cell.provider:
             raise CompatError(f"{path} is a result of {found.provider}, not of {cell.provider}.")
         pins = dict(found.packages)
     else:
-        pins = lock.read(path).pins
+        pins = read_lockfile(path).pins
     pins.pop(SHIM, None)
     if not pins:
         raise CompatError(f"{path} names no packages.")
@@ -36,23 +38,23 @@ def read_pins(path: Path, cell: Cell) -> Pins:
 
 
 class Trials:
-    def __init__(self, kit: Kit, cell: Cell, say: Callable[[str], None]) -> None:
-        self._kit = kit
-        self._check = Check(kit, cell)
+    def __init__(
+        self, stages: Stages, resolver: Resolver, cell: Cell, say: Callable[[str], None]
+    ) -> None:
+        self._resolver = resolver
+        self._try_pins = partial(stages.try_pins, cell)
         # The floor lane's requirements would hold the provider still.
-        self._cell = replace(cell, lane="locked")
+        self._cell = replace(cell, lane=LOCKED)
         self._say = say
-        self._locks: dict[str, Lock] = {}
+        self._locks: dict[str, Lockfile] = {}
         self._verdicts: dict[str, bool | None] = {}
         self._unrequired: set[str] = set()
         self._green: Pins = {}
         self._red: Pins = {}
         self.runs = 0
-        # Building may need the network, which `_resolve` first tries to do without.
-        kit.wheels.get(cell.airflow)
 
-    def of_lane(self, cell: Cell) -> Pins:
-        return self._keep(self._kit.locks.get(cell))
+    def for_lane(self, cell: Cell) -> Pins:
+        return self._keep(self._resolver.for_cell(cell))
 
     def completed(self, given: Pins, rest: Pins) -> Pins:
         """A whole set with these pins, which takes what else the cell needs from `rest`."""
@@ -63,7 +65,7 @@ class Trials:
             found = self._resolve(sorted(unrequired), whole)
         return self._keep(found)
 
-    def check_ends(self, green: Pins, red: Pins) -> None:
+    def verify_ends(self, green: Pins, red: Pins) -> None:
         if green == red:
             raise CompatError("Both ends hold the same releases, so there is nothing to bisect.")
         self._green, self._red = green, red
@@ -108,7 +110,10 @@ class Trials:
         return self._verdicts[digest(pins)]
 
     def _run(self, pins: Pins, label: str) -> bool:
-        is_green = self._check.passes(self._locks[digest(pins)])
+        found = self._try_pins(self._locks[digest(pins)])
+        if found.status == "error" and found.cause:
+            raise CompatError(found.cause.message)
+        is_green = found.status in GREEN
         self._verdicts[digest(pins)] = is_green
         self.runs += 1
         self._say(f"Run {self.runs}: {'green' if is_green else 'red':<5}  {label}")
@@ -128,15 +133,15 @@ class Trials:
                 bounds.append(f"{name}>={low.public},<={high.public}")
         return bounds
 
-    def _resolve(self, also: list[str], preferred: Pins) -> Lock:
+    def _resolve(self, also: list[str], preferred: Pins) -> Lockfile:
         # Asking the index can take longer than a run, and cannot improve on a set in which every
         # preference holds.
         with contextlib.suppress(InfrastructureError):
-            found = self._kit.locks.resolve(self._cell, None, also, preferred, offline=True)
+            found = self._resolver.resolve(self._cell, None, also, preferred, offline=True)
             if found.pins.items() <= preferred.items():
                 return found
-        return self._kit.locks.resolve(self._cell, None, also, preferred)
+        return self._resolver.resolve(self._cell, None, also, preferred)
 
-    def _keep(self, found: Lock) -> Pins:
+    def _keep(self, found: Lockfile) -> Pins:
         self._locks.setdefault(digest(found.pins), found)
         return found.pins

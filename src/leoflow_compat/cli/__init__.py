@@ -1,0 +1,1 @@
+"""The `leoflow-compat` command."""

@@ -1,0 +1,1 @@
+"""What is to be tested: matrix.toml, the lanes, and the cells that they make."""

@@ -1,0 +1,95 @@
+"""Cells: what each one installs and needs, and which ones there are."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from packaging.utils import canonicalize_name
+
+from leoflow_compat.config import grid
+from leoflow_compat.config.lanes import LANES, LOCKED, Evidence, Lane, PinSource, Scope, SuiteKind
+from leoflow_compat.config.matrix import Airflow, Gap, Matrix
+from leoflow_compat.config.project import Project
+
+TEST_TOOLS = ("pytest", "pytest-timeout", "pytest-xdist")
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A provider on an Airflow minor, in one lane."""
+
+    provider: str
+    airflow: Airflow
+    lane: Lane = LOCKED
+    requirement: str | None = None
+    """For a provider from outside the matrix, whose distribution is then named `provider`."""
+
+    @property
+    def minor(self) -> str:
+        return self.airflow.minor
+
+    @property
+    def name(self) -> str:
+        suffix = "" if self.lane is LOCKED else f"-{self.lane.name}"
+        return f"{self.provider}-{self.minor}{suffix}"
+
+    @property
+    def lockfile(self) -> Path:
+        """Its provider's file for this minor, from the top of a project."""
+        return Path("locks", self.minor, f"{self.provider}.txt")
+
+    def tier(self, matrix: Matrix) -> str:
+        entry = matrix.providers.get(self.provider)
+        return entry.tier if entry else "other"
+
+    def distribution(self, matrix: Matrix) -> str:
+        name = self.provider if self.requirement else matrix.distribution(self.provider)
+        return canonicalize_name(name)
+
+    def requirements(self, matrix: Matrix) -> list[str]:
+        """What a user installs beside the shim."""
+        wanted = [self.requirement] if self.requirement else matrix.extra(self.provider)
+        if self.lane.pins is PinSource.FLOOR:
+            wanted[0] += f"=={matrix.providers[self.provider].floor}"
+        return wanted
+
+    def test_packages(self, matrix: Matrix) -> list[str]:
+        if self.lane.suite is SuiteKind.IMPORTS:
+            return []
+        own = [*TEST_TOOLS, *matrix.providers[self.provider].test_packages]
+        return own + (matrix.upstream.packages if self.lane.suite is SuiteKind.UNIT else [])
+
+    def gaps(self, matrix: Matrix) -> list[Gap]:
+        return [
+            gap
+            for gap in matrix.gaps
+            if gap.provider == self.provider
+            and (not gap.minors or self.minor in gap.minors)
+            and (self.lane.name in gap.lanes if gap.lanes else self.lane.runs_smoke_tests)
+        ]
+
+    def services(self, matrix: Matrix) -> list[str]:
+        return matrix.providers[self.provider].services if self.lane.runs_smoke_tests else []
+
+    def evidence(self, matrix: Matrix) -> Evidence:
+        return self.lane.evidence or matrix.evidence(self.provider)
+
+
+def every_cell(project: Project, lanes: Iterable[Lane] = LANES.values()) -> list[Cell]:
+    matrix = project.matrix
+    minors, providers = matrix.minors, matrix.providers
+    tiers = [
+        (name, minor) for name in providers for minor in matrix.minors_of(providers[name].tier)
+    ]
+    gated, swept = (grid.expand(lane.minors, minors) for lane in (matrix.upstream, matrix.sweep))
+    scopes = {
+        Scope.TIERS: tiers,
+        Scope.FLOORS: [(name, minor) for name, minor in tiers if providers[name].floor],
+        Scope.UPSTREAM: [
+            (name, minor)
+            for name, minor in tiers
+            if minor in gated and providers[name].tier in matrix.upstream.tiers
+        ],
+        Scope.OFFICIAL: [(name, minor) for name in project.official_providers for minor in swept],
+    }
+    return [Cell(name, minors[minor], lane) for lane in lanes for name, minor in scopes[lane.scope]]

@@ -1,0 +1,1 @@
+"""What a cell installs: the shim's wheel, pins and venvs."""

@@ -1,1 +1,0 @@
-"""Turns results into what is published: comparisons, history, JUnit XML, the site and the issue."""

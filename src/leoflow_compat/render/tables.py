@@ -1,0 +1,92 @@
+"""Renders the support record as Markdown: reports/, and the tables in the docs."""
+
+import re
+from collections import defaultdict
+from functools import partial
+from pathlib import Path
+
+from leoflow_compat.config.document import read_text
+from leoflow_compat.config.lanes import LANES, LOCKED, SWEEP, UPSTREAM
+from leoflow_compat.config.project import Project
+from leoflow_compat.errors import CompatError
+from leoflow_compat.render.templating import render
+from leoflow_compat.results import support
+from leoflow_compat.results.store import ResultStore
+from leoflow_compat.results.support import Entry, Support
+from leoflow_compat.system.storage import remove, write_atomically
+
+START, END = "<!-- support-table:start -->", "<!-- support-table:end -->"
+_SIGNATURE = b"Written by `nox -s report`"
+_LANE_PAGES = {"providers.md": SWEEP, "upstream.md": UPSTREAM}
+_EMBEDDED = {"README.md": "short.md.j2", "docs/support.md": "docs.md.j2"}
+
+
+def pages(project: Project, record: Support) -> dict[Path, str]:
+    """Every generated file, and what it should hold."""
+    matrix = project.matrix
+    view = _View(record)
+    page = partial(render, view=view, matrix=matrix)
+    files = {
+        project.reports / support.FILE: record.render(),
+        project.reports / "README.md": page("overall.md.j2"),
+    }
+    for minor, airflow in matrix.minors.items():
+        text = page("minor.md.j2", minor=minor, airflow=airflow)
+        files[project.reports / f"airflow-{minor}.md"] = text
+    for name, lane in _LANE_PAGES.items():
+        if view.lane(lane.name):
+            files[project.reports / name] = page(f"{name}.j2")
+    for name, template in _EMBEDDED.items():
+        path = project.root / name
+        # A README of the user's own, in the folder they happen to run in, has no markers.
+        if path.exists() and START.encode() in path.read_bytes():
+            before, _, rest = read_text(path).partition(START)
+            if END not in rest:
+                raise CompatError(f"{path}: {START} has no {END} after it. Put it back.")
+            files[path] = f"{before}{START}\n{page(template)}{END}{rest.partition(END)[2]}"
+    return files
+
+
+def update(project: Project, *, write: bool) -> tuple[list[Path], list[str]]:
+    """The files that were out of date, and the results that could not be read."""
+    results = ResultStore(project.results)
+    record = support.merge(project, results, support.published(project))
+    files = pages(project, Support(cells=[entry.for_commit() for entry in record.cells]))
+    changed = [path for path, text in files.items() if not path.exists() or read_text(path) != text]
+    tables = {path: _SIGNATURE in path.read_bytes() for path in project.reports.glob("*.md")}
+    if foreign := [path for path in changed if tables.get(path) is False]:
+        raise CompatError(f"{foreign[0]} is not a generated table. Move it, or run elsewhere.")
+    pattern = re.compile(r"airflow-\d+\.\d+\.md|providers\.md|upstream\.md")
+    ours = [path for path, is_ours in tables.items() if is_ours and pattern.fullmatch(path.name)]
+    dropped = sorted(set(ours) - set(files))
+    if write:
+        for path in changed:
+            write_atomically(path, files[path])
+        remove(*dropped)
+    return [*changed, *dropped], list(results.problems().values())
+
+
+class _View:
+    """What the templates ask of the record."""
+
+    def __init__(self, record: Support) -> None:
+        self._places = {(e.provider, e.minor, e.lane): e for e in record.cells}
+        self._lanes: dict[str, list[Entry]] = defaultdict(list)
+        for entry in record.cells:
+            self._lanes[entry.lane].append(entry)
+
+    def at(self, provider: str, minor: str, lane: str = LOCKED.name) -> Entry | None:
+        return self._places.get((provider, minor, lane))
+
+    def lane(self, *lanes: str, minor: str | None = None) -> list[Entry]:
+        return [e for lane in lanes for e in self._lanes[lane] if minor in (None, e.minor)]
+
+    def smoke(self, minor: str | None = None) -> list[Entry]:
+        return self.lane(*(name for name in LANES if LANES[name].runs_smoke_tests), minor=minor)
+
+    def importing(self, minor: str, kind: str) -> tuple[int, int]:
+        """Of the providers whose `kind` modules import on Airflow, how many do here too."""
+        current = [e for e in self.lane(SWEEP.name, minor=minor) if not e.was]
+        rates = [entry.rates[kind] for entry in current if kind in entry.rates]
+        whole = [rate for rate in rates if rate.total and rate.airflow == rate.total]
+        return sum(rate.shim == rate.total for rate in whole), len(whole)

@@ -1,0 +1,155 @@
+"""What one run of one cell found. docs/formats.md describes the fields."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any, Literal
+
+from pydantic import Field, model_validator
+
+from leoflow_compat.config.cell import Cell
+from leoflow_compat.config.lanes import Evidence
+from leoflow_compat.config.matrix import LaneName, Matrix
+from leoflow_compat.results.record import Record, Stored
+from leoflow_compat.results.status import RED, Status
+
+# The names of the outcomes that belong to no test.
+WHOLE_RUN, INSTALL = "(whole run)", "(install)"
+ALSO_ON_AIRFLOW = "Fails on real Airflow too."
+_PLACE = re.compile(r":\d+")  # A line number or a port.
+CauseKind = Literal["shim", "dependency", "upstream", "unknown", "flaky", "infrastructure"]
+
+
+class Missing(Record):
+    name: str
+    wanted_by: str | None = None
+    asker: Literal["provider", "shim", "test"] | None = None
+    shim_file: str | None = None
+    """Set only for a core name, which is the shim's to supply."""
+
+
+class Cause(Record):
+    kind: CauseKind
+    message: str
+    missing: Missing | None = None
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """Equal for failures that one change would mend."""
+        return self.kind, self.missing.name if self.missing else _PLACE.sub("", self.message)
+
+
+class TestOutcome(Record):
+    name: str
+    outcome: Literal["passed", "failed", "skipped"]
+    seconds: float = 0
+    message: str = ""
+    missing: Missing | None = None
+    fatal: bool = False
+    """It ended the process, so later tests did not run."""
+    counted: bool = True
+    """False for a check that guards the tests: its passing must not pass for a test's."""
+    departure: str | None = None
+    gap: str | None = None
+    """Why this failure does not fail the cell."""
+    excused_by_airflow: bool = False
+    """The gap is that real Airflow does no better, rather than an entry of matrix.toml."""
+    cause: Cause | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _upgrade(cls, data: Any) -> Any:
+        """In a file that lacks `excused_by_airflow`, only the gap's words tell."""
+        is_excused = isinstance(data, dict) and data.get("gap") == ALSO_ON_AIRFLOW
+        return {"excused_by_airflow": True, **data} if is_excused else data
+
+
+class Counts(Record):
+    passed: int = 0
+    failed: int = 0
+    skipped: int = 0
+
+    @classmethod
+    def for_tests(cls, cases: Iterable[TestOutcome]) -> "Counts":
+        return cls.model_validate(Counter(case.outcome for case in cases if case.counted))
+
+
+class ServiceVersion(Record):
+    backend: str
+    version: str
+
+
+class Reference(Record):
+    """How the same tests went on real Airflow."""
+
+    status: Literal["confirmed", "differs", "unavailable"]
+    tests: Counts = Field(default_factory=Counts)
+    fail_only_there: list[str] = []
+    other_releases: list[str] = []
+    message: str = ""
+
+
+class Rate(Record):
+    """Of `total` tests, `airflow` pass on real Airflow, and `shim` of those on the shim too."""
+
+    shim: int
+    airflow: int
+    total: int
+
+
+class Identity(Record):
+    """The fields that name a cell."""
+
+    cell: str = Field(pattern=r"^\w[\w.-]*$")
+    provider: str
+    minor: str
+    lane: LaneName
+    tier: str
+    evidence: Evidence
+
+    @classmethod
+    def for_cell(cls, cell: Cell, matrix: Matrix) -> "Identity":
+        return cls(
+            cell=cell.name,
+            provider=cell.provider,
+            minor=cell.minor,
+            lane=cell.lane.name,
+            tier=cell.tier(matrix),
+            evidence=cell.evidence(matrix),
+        )
+
+
+class Verdict(Identity):
+    """The part of a result that changes only when support does."""
+
+    version: str | None = None
+    """The provider's."""
+    tests: Counts = Field(default_factory=Counts)
+    cause: Cause | None = None
+    reference: Reference | None = None
+    rates: dict[str, Rate] = {}
+    closed_gaps: list[str] = []
+
+
+class Result(Verdict, Stored):
+    status: Status
+    finished: datetime
+    seconds: float = 0
+    stages: dict[str, float] = {}
+    reused: bool = False
+    python: str | None = None
+    packages: dict[str, str] = {}
+    services: dict[str, ServiceVersion] = {}
+    inputs: dict[str, str] = {}
+    log: str | None = None
+    cases: list[TestOutcome] = []
+
+    @property
+    def is_red(self) -> bool:
+        return self.status in RED
+
+    @property
+    def failures(self) -> list[TestOutcome]:
+        """The failed tests that no known gap accounts for."""
+        return [case for case in self.cases if case.outcome == "failed" and not case.gap]

@@ -1,0 +1,118 @@
+"""Runs a suite once in a venv, with new namespaces on its services."""
+
+import contextlib
+import itertools
+import json
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypedDict
+
+from leoflow_compat.config.cell import Cell
+from leoflow_compat.config.matrix import Matrix
+from leoflow_compat.errors import CompatError, InfrastructureError
+from leoflow_compat.packages.venv import Venv
+from leoflow_compat.results.result import ServiceVersion, TestOutcome
+from leoflow_compat.run import environment, events
+from leoflow_compat.run.redaction import Redactor
+from leoflow_compat.run.suite import Suite
+from leoflow_compat.run.trace import Trace
+from leoflow_compat.services.pool import Pool
+from leoflow_compat.services.server import Server
+from leoflow_compat.system.supervisor import Supervisor
+
+
+@dataclass(frozen=True)
+class SuiteRun:
+    cases: list[TestOutcome]
+    services: dict[str, ServiceVersion]
+
+
+class Job(TypedDict):
+    """What incell/leoflow_cell.py is to do."""
+
+    version: str
+    real: bool
+    test_only: dict[str, list[str]]
+    modules: list[str]
+    connection_types_of: str | None
+    pytest: list[str] | None
+
+
+class SuiteRunner:
+    def __init__(
+        self, matrix: Matrix, supervisor: Supervisor, pool: Pool, redactor: Redactor
+    ) -> None:
+        self._matrix = matrix
+        self._supervisor = supervisor
+        self._pool = pool
+        self._redactor = redactor
+        self._numbers = itertools.count(1)
+
+    def run(self, cell: Cell, suite: Suite, venv: Venv, trace: Trace) -> SuiteRun:
+        folder, limit = self._supervisor.scratch(cell.name), self._matrix.limits.cell
+        with contextlib.ExitStack() as stack:
+            stack.callback(shutil.rmtree, folder, ignore_errors=True)
+            with trace.timing("services"):
+                servers = {name: self._pool.get(name) for name in suite.services}
+                env = environment.base(venv, folder) | self._lease(suite, servers, folder, stack)
+            job, calls, log = folder / ".job", folder / ".calls", folder / ".events"
+            job.write_text(json.dumps(self._job(cell, suite, venv)))
+            calls.write_text(json.dumps(suite.calls))
+            log.touch()
+            env |= {"LEOFLOW_CASES": str(calls), "LEOFLOW_EVENTS": str(log)}
+            command = [venv.python, environment.IN_CELL / "leoflow_cell.py", job]
+            with trace.timing("tests"):
+                finished = self._supervisor.run(
+                    command, limit=limit, env=env, cwd=suite.cwd or folder
+                )
+            trace.log(finished.output)
+            found = events.outcomes(log.read_text("utf-8"), finished, limit, self._redactor.result)
+            if any(case.outcome == "failed" for case in found):
+                for name, server in servers.items():
+                    if not server.is_alive():
+                        raise InfrastructureError(f"The {name} server died while the tests ran.")
+            with trace.timing("services"):
+                stack.close()
+        prefix = f"{cell.provider}/"
+        return SuiteRun(
+            [case.model_copy(update={"name": case.name.removeprefix(prefix)}) for case in found],
+            {n: ServiceVersion(backend=s.backend, version=s.version) for n, s in servers.items()},
+        )
+
+    def _lease(
+        self, suite: Suite, servers: dict[str, Server], folder: Path, stack: contextlib.ExitStack
+    ) -> dict[str, str]:
+        """The variables that lead to a new namespace, which lasts as long as `stack`."""
+        namespace = f"{self._supervisor.id}n{next(self._numbers)}"
+        values = {
+            "namespace": namespace,
+            "folder": str(folder),
+            "password": self._pool.passwords.punctuated(),
+            "smoke": str(suite.root),
+        }
+        env: dict[str, str] = {}
+        addresses = []
+        for name, server in servers.items():
+            access = stack.enter_context(server.lease(namespace))
+            declared = environment.filled(self._matrix.services[name], values | access.values)
+            env |= environment.deliver(access.settings) | environment.deliver(declared)
+            addresses += access.addresses
+        env |= environment.deliver(environment.filled(suite.settings, values))
+        return env | {
+            "AIRFLOW_VAR_NAMESPACE": namespace,
+            "LEOFLOW_ADDRESSES": json.dumps(addresses),
+        }
+
+    def _job(self, cell: Cell, suite: Suite, venv: Venv) -> Job:
+        name = cell.distribution(self._matrix)
+        if name not in venv.distributions:
+            raise CompatError(f"The pins of {cell.name} lack {name}. Run `nox -s lock`.")
+        return Job(
+            version=cell.airflow.version,
+            real=venv.has_real_airflow,
+            test_only=venv.test_only,
+            modules=suite.modules(venv.distributions[name]),
+            connection_types_of=None if suite.root else name,
+            pytest=suite.pytest_command(self._matrix.limits.test) if suite.root else None,
+        )

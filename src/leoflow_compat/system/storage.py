@@ -1,0 +1,64 @@
+"""Writes that are whole or absent, and digests of what is on disk."""
+
+import hashlib
+import json
+import os
+import secrets
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from leoflow_compat.errors import CompatError, InfrastructureError
+
+
+def write_atomically(path: Path, text: str) -> None:
+    """Replace `path`. If that fails, what it held before is still there."""
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InfrastructureError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def holds(path: Path, text: str) -> bool:
+    return path.exists() and path.read_bytes() == text.encode()
+
+
+def remove(*paths: Path) -> None:
+    """Remove these files and folders, if they exist."""
+    for path in paths:
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        path.unlink(missing_ok=True)
+
+
+def digest(*values: object) -> str:
+    text = json.dumps(values, sort_keys=True, default=str)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def digest_files(root: Path, paths: Iterable[Path]) -> str:
+    """A digest of these files and folders that is the same in every checkout."""
+    files = sorted(file for path in paths for file in _files(path))
+    return digest(
+        [(file.relative_to(root), hashlib.sha256(file.read_bytes()).hexdigest()) for file in files]
+    )
+
+
+def _files(path: Path) -> Iterable[Path]:
+    if not path.exists():
+        raise CompatError(f"{path} is missing.")
+    if path.is_file():
+        yield path
+    for folder, subfolders, names in os.walk(path):
+        subfolders[:] = [name for name in subfolders if _is_source(name)]
+        yield from (Path(folder, name) for name in names if _is_source(name))
+
+
+def _is_source(name: str) -> bool:
+    return not name.startswith(".") and name != "__pycache__"

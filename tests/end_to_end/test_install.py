@@ -1,0 +1,169 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from sandbox import PYTHON
+from uv import find_uv_bin
+
+from leoflow_compat.dag import leoflow_yaml, target
+from leoflow_compat.errors import CompatError
+from leoflow_compat.packages import distributions
+
+UV = find_uv_bin()
+
+
+@pytest.fixture
+def box(sandbox):
+    sandbox.env.pop("VIRTUAL_ENV", None)
+    sandbox.env.pop("PIP_CONSTRAINT", None)
+    sandbox.env["UV_CACHE_DIR"] = os.environ.get("UV_CACHE_DIR") or str(sandbox.cache / "uv")
+    sandbox.append("matrix.toml", "[providers]")
+    return sandbox
+
+
+def project(box, *dependencies, compat="true"):
+    box.write(
+        "my dags/leoflow.yaml",
+        f"dag_id: demo\npython_version: {PYTHON}\nairflow_compat: {compat}\n"
+        f"dependencies: {json.dumps(dependencies)}\n",
+    )
+    return box.root / "my dags" / ".venv"
+
+
+def installed(venv):
+    found = distributions.installed(next(venv.glob("lib/*/site-packages")))
+    return {name: each.version for name, each in found.items()}
+
+
+def tool(box, *command, status=0, **env):
+    done = subprocess.run(command, env=box.env | env, cwd=box.root, capture_output=True, text=True)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_it_adds_what_listed_providers_and_those_they_bring_need(box):
+    for name in ("first", "second", "unused"):
+        box.wheel(f"demo-{name}-need", "1.0", {})
+    box.provider(entry='needs = ["demo-unused-need"]')
+    inner = box.provider(entry='needs = ["demo-second-need"]')
+    outer = box.provider(entry='needs = ["demo-first-need"]', requires=[f"{inner}-provider"])
+    venv = project(box, f"{outer.upper()}_Provider>=1")
+
+    box.run("install", "my dags/leoflow.yaml", status=0)
+
+    needs = {name for name in installed(venv) if name.endswith("-need")}
+    assert needs == {"demo-first-need", "demo-second-need"}
+    code = f"from airflow.providers.{outer}.hooks.demo import DemoHook; print(DemoHook().answer())"
+    assert tool(box, venv / "bin/python", "-c", code) == "42\n"
+    tool(box, UV, "pip", "check", "--python", venv)
+
+
+def test_the_harnesss_own_python_serves_when_none_is_on_the_path(box):
+    venv = project(box)
+    box.run("install", "my dags", status=0, PATH="/nowhere", UV_PYTHON_INSTALL_DIR="/nowhere")
+    assert "+leoflow" in installed(venv)["apache-airflow"]
+
+
+def test_real_airflow_stays_out_however_it_is_asked_for(box):
+    name = box.provider()
+    box.wheel("demo-plugin", "1.0", {}, ["apache-airflow-core", "apache-airflow-task-sdk"])
+    named = [f"Apache_Airflow[{name}]==3.1.0", "apache-airflow-core", "apache-airflow-task-sdk>=1"]
+    venv = project(box, *named, "demo-plugin")
+
+    assert "stands in for apache-airflow-core" in box.run("install", "my dags", status=0)
+
+    found = installed(venv)
+    assert [each for each in found if each.startswith("apache-airflow")] == ["apache-airflow"]
+    assert found["apache-airflow"].startswith("3.2.2+leoflow")
+    assert f"{name}-provider" in found
+
+
+def test_later_upgrades_keep_the_shim(box):
+    venv = project(box, "pip")
+    output = box.run("install", "my dags", status=0)
+    shim = installed(venv)["apache-airflow"]
+    constraint = output.partition("UV_CONSTRAINT=")[2].split()[0]
+    pip = (venv / "bin/python", "-m", "pip", "install")
+
+    tool(box, *pip, "--upgrade", "apache-airflow")
+    tool(box, *pip, "--no-deps", "apache-airflow-core", status=1)
+    tool(box, UV, "pip", "install", "-p", venv, "-U", "apache-airflow", UV_CONSTRAINT=constraint)
+
+    assert installed(venv)["apache-airflow"] == shim
+
+
+def test_the_minor_can_be_changed_and_a_provider_that_needs_a_newer_one_is_refused(box):
+    box.append("matrix.toml", '[[airflow]]\nversion = "3.3.2"\nreleased = 2026-09-17T08:40:00Z')
+    box.replace("matrix.toml", "05:21:00Z", '05:21:00Z\nleoflow = ["0.2"]')
+    box.wheel("demo-modern", "1.0", {}, ["apache-airflow>=3.3"])
+    venv = project(box, "demo-modern")
+    assert "beside the shim for Airflow 3.2" in box.run("install", "my dags", status=1)
+    assert not venv.exists()
+
+    project(box)
+    box.run("install", "my dags", status=0)
+    project(box, "demo-modern")
+    box.run("install", "my dags", "--airflow", "3.3", status=0)
+    assert installed(venv)["apache-airflow"].startswith("3.3.2+leoflow")
+
+
+@pytest.mark.parametrize("name", ["apache-airflow", "apache-airflow-task-sdk"])
+def test_an_environment_with_real_airflow_is_refused(box, name):
+    venv = box.root / "active"
+    tool(box, UV, "venv", "--python", sys.executable, venv)
+    tool(box, UV, "pip", "install", "--python", venv, box.wheel(name, "3.2.2", {}))
+    project(box)
+
+    output = box.run("install", "my dags", status=2, VIRTUAL_ENV=str(venv))
+
+    assert f"has real Airflow ({name} 3.2.2)" in output
+    assert installed(venv) == {name: "3.2.2"}
+
+
+def test_nothing_changes_without_airflow_compat_or_with_bad_input(box):
+    venv = project(box, "six", compat="false")
+    assert "does not say `airflow_compat: true`" in box.run("install", "my dags", status=0)
+    project(box, "--no-deps")
+    assert "is not a requirement" in box.run("install", "my dags", status=2)
+    project(box)
+    for python in ("nowhere", "my dags", "matrix.toml"):
+        assert python in box.run("install", "my dags", "--python", python, status=2)
+    assert not venv.exists()
+
+
+def test_the_harnesss_own_environment_is_used_only_when_named(box, monkeypatch):
+    beside = project(box)
+    settings = leoflow_yaml.read(beside.parent / "leoflow.yaml")
+    monkeypatch.setenv("VIRTUAL_ENV", sys.prefix)
+    assert target.locate(settings, None) == beside
+
+    monkeypatch.delenv("VIRTUAL_ENV")
+    monkeypatch.setattr(sys, "prefix", str(beside))
+    beside.mkdir()
+    with pytest.raises(CompatError, match="--python"):
+        target.locate(settings, None)
+    assert target.locate(settings, str(beside)) == beside
+
+
+@pytest.mark.parametrize("installer", ["pip", "uv"])
+def test_the_wheel_and_an_extra_install_with_plain_tools(box, installer):
+    box.copy("matrix.toml", "locks/providers.txt")
+    box.run("shim", "3.2", status=0)
+    [wheel], venv = box.root.glob("dist/*.whl"), box.root / "plain"
+    tool(box, UV, "venv", "--seed", "--python", sys.executable, venv)
+    python = venv / "bin/python"
+    if installer == "pip":
+        tool(box, python, "-m", "pip", "install", "--no-compile", f"{wheel}[sqlite]")
+    else:
+        tool(box, UV, "pip", "install", "--python", venv, f"{wheel}[sqlite]")
+
+    assert tool(box, python, "-m", "pip", "check") == "No broken requirements found.\n"
+    assert "apache-airflow-core" not in installed(venv)
+    code = (
+        "from airflow.providers.sqlite.hooks.sqlite import SqliteHook\n"
+        "print(SqliteHook().get_records('SELECT 1'))"
+    )
+    connection = json.dumps({"conn_type": "sqlite", "host": str(box.root / "demo.db")})
+    assert "[(1,)]" in tool(box, python, "-c", code, AIRFLOW_CONN_SQLITE_DEFAULT=connection)

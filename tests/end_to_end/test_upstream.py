@@ -1,0 +1,72 @@
+"""The upstream lane, on a made-up provider whose sdist holds its unit tests."""
+
+import shutil
+import tarfile
+
+UNIT_TESTS = """
+from tests_common.test_utils.version_compat import AIRFLOW_V_3_0_PLUS
+
+from airflow.providers.NAME.hooks.demo import DemoHook
+
+def test_everywhere():
+    assert AIRFLOW_V_3_0_PLUS and DemoHook().answer() == 42
+
+def test_nowhere():
+    assert DemoHook().answer() == 41
+"""
+ONLY_ON_AIRFLOW = """
+def test_only_on_airflow():
+    import airflow.jobs.job
+"""
+BACKEND = """
+import glob, shutil
+
+def build_wheel(folder, config_settings=None, metadata_directory=None):
+    [wheel] = glob.glob("*.whl")
+    shutil.copy(wheel, folder)
+    return wheel
+"""
+
+
+def publish(sandbox, tests):
+    """Add a provider with an sdist, whose build hands over the wheel that it holds."""
+    name = sandbox.provider(entry='[upstream]\ntiers = ["official"]\nminors = ["3.2"]')
+    stem = f"{name}_provider-1.0"
+    build = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]'
+    folder = sandbox.write(f"{stem}/pyproject.toml", build).parent
+    sandbox.write(f"{stem}/backend.py", BACKEND)
+    if tests:
+        sandbox.write(f"{stem}/tests/unit/{name}/hooks/test_demo.py", tests.replace("NAME", name))
+    shutil.copy(sandbox.index / f"{stem}-py3-none-any.whl", folder)
+    with tarfile.open(sandbox.index / f"{stem}.tar.gz", "w:gz") as archive:
+        archive.add(folder, stem)
+    return f"{name}-3.2-upstream"
+
+
+def test_a_test_that_fails_on_airflow_too_is_left_out_of_the_rate(sandbox):
+    cell = publish(sandbox, UNIT_TESTS)
+    sandbox.run("matrix", "upstream", status=0)
+    result = sandbox.result(cell)
+    assert (result["status"], result["evidence"]) == ("pass", "unit tests")
+    assert result["rates"]["hooks"] == {"shim": 1, "airflow": 1, "total": 2}
+    assert "| pass | 1 / 1 (100.0%) | 2 |" in sandbox.read("reports/upstream.md")
+    assert "test_nowhere" not in sandbox.read("reports/support.json")
+
+
+def test_a_failure_of_the_shim_alone_fails_the_cell_and_the_reference_runs_once(sandbox):
+    cell = publish(sandbox, UNIT_TESTS + ONLY_ON_AIRFLOW)
+
+    def recalls_the_reference(*options):
+        assert "wants airflow.jobs.job" in sandbox.run("run", cell, *options, status=1)
+        assert sandbox.result(cell)["rates"]["hooks"] == {"shim": 1, "airflow": 2, "total": 3}
+        return "an earlier run" in sandbox.read(sandbox.result(cell)["log"])
+
+    assert not recalls_the_reference()
+    assert recalls_the_reference()
+    assert not recalls_the_reference("--fresh")
+
+
+def test_an_sdist_without_tests_is_an_error(sandbox):
+    cell = publish(sandbox, None)
+    assert "has no tests/unit folder" in sandbox.run("run", cell, status=1)
+    assert sandbox.result(cell)["status"] == "error"
