@@ -17,6 +17,7 @@ ROOT = Path(__file__).resolve().parent
 TOOLS = ROOT / ".nox" / "tools"
 # Those that Leoflow offers, and this one, so that the shim's tests always run on some Python.
 SHIM_PYTHONS = sorted({"3.10", "3.11", "3.12", f"3.{sys.version_info.minor}"})
+CELL_OPTIONS = ("--reference", "--fresh", "--traceback")
 sys.path.insert(0, str(ROOT / "src"))
 
 from leoflow_compat.config import grid  # noqa: E402
@@ -132,7 +133,7 @@ def bench(session: nox.Session) -> None:
 
 def cell(name: str, tags: list[str]) -> None:
     def run(session: nox.Session) -> None:
-        own = [word for word in session.posargs if word in ("--reference", "--fresh")]
+        own = [word for word in session.posargs if word in CELL_OPTIONS]
         for_pytest = [word for word in session.posargs if word not in own]
         install(session)
         tool(session, "leoflow-compat", "run", name, *own, "--", *for_pytest)

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import itertools
 import signal
 import sys
 from collections.abc import Sequence
@@ -39,12 +40,17 @@ class _Version(argparse.Action):
 
 def main(argv: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    arguments = argparse.Namespace(traceback=False)
+    words = list(sys.argv[1:] if argv is None else argv)
+    # It may stand anywhere before "--", even among a subcommand's own words.
+    shows_traceback = "--traceback" in itertools.takewhile(lambda word: word != "--", words)
+    if shows_traceback:
+        words.remove("--traceback")
     try:
-        _parse(list(sys.argv[1:] if argv is None else argv), arguments)
+        arguments = _parse(words)
         return int(arguments.main(arguments))
     except (CompatError, OSError, KeyboardInterrupt) as error:
-        if arguments.traceback:
+        if shows_traceback:
+            error.__suppress_context__ = False
             sys.excepthook(type(error), error, error.__traceback__)
         if isinstance(error, KeyboardInterrupt):
             print("Interrupted. Finished cells keep their results.", file=sys.stderr)
@@ -53,19 +59,20 @@ def main(argv: Sequence[str] | None = None) -> int:
         return error.exit_status if isinstance(error, CompatError) else 1
 
 
-def _parse(argv: list[str], arguments: argparse.Namespace) -> None:
+def _parse(argv: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="leoflow-compat",
         description="Proves which Airflow providers work on Leoflow's shim.",
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    parser.add_argument("--traceback", action="store_true", help="show where an error was raised")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     parsers = {
         name: commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
         for name, summary in COMMANDS.items()
     }
     cut = None
-    name = next((word for word in argv if not word.startswith("-")), "")
+    name = argv[0] if argv else ""
     if chosen := parsers.get(name):
         module = importlib.import_module(f"leoflow_compat.cli.commands.{name.replace('-', '_')}")
         module.add_arguments(chosen)
@@ -74,11 +81,4 @@ def _parse(argv: list[str], arguments: argparse.Namespace) -> None:
         if "--" in argv and chosen.get_default("pytest_args") == []:
             cut = argv.index("--")
             chosen.set_defaults(pytest_args=argv[cut + 1 :])
-    for each in (parser, *parsers.values()):
-        each.add_argument(
-            "--traceback",
-            action="store_true",
-            default=argparse.SUPPRESS,
-            help="show where an error was raised",
-        )
-    parser.parse_args(argv[:cut] or ["--help"], arguments)
+    return parser.parse_args(argv[:cut] or ["--help"])

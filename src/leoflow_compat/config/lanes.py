@@ -43,6 +43,8 @@ class Lane:
     name: str
     title: str
     summary: str
+    caption: str | None = None
+    """With one, the Markdown tables give the lane a grid of its own, under this sentence."""
     scope: Scope = Scope.TIERS
     pins: PinSource
     suite: SuiteKind = SuiteKind.SMOKE
@@ -79,12 +81,14 @@ LATEST = Lane(
     name="latest",
     title="Latest",
     summary="The same smoke tests, on the newest release that admits the minor.",
+    caption="The newest release that admits each minor.",
     pins=PinSource.NEWEST,
 )
 FLOOR = Lane(
     name="floor",
     title="Floor",
     summary="The same smoke tests, on the oldest release that is claimed to work.",
+    caption="The oldest release that is claimed to work.",
     scope=Scope.FLOORS,
     pins=PinSource.FLOOR,
 )

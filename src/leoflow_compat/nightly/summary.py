@@ -81,9 +81,8 @@ def _save_history(
     nightly: NightlyFolder, later: History, planned: set[str], arrived: ResultStore
 ) -> ResultStore:
     """Store the history with each cell's latest result. A lost cell keeps none."""
-    carried, latest = (
-        ResultStore(each / "results") for each in (nightly.previous, nightly.history)
-    )
+    carried = ResultStore(nightly.previous / "results")
+    latest = ResultStore(nightly.history / "results")
     remove(nightly.history)
     for cell in later.cells:
         if found := (arrived if cell in planned else carried).get(cell):

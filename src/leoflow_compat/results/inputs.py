@@ -44,8 +44,10 @@ class Inputs:
     def _digest_tests(self, name: str) -> str:
         matrix, folder = self._project.matrix, self._project.source("smoke", name)
         home, provider = folder.parents[1], matrix.providers[name]
+        # Only some providers have an example.
+        example = home.glob(f"examples/{name}")
         return digest(
-            digest_files(home, [folder, *home.glob(f"examples/{name}")]),
+            digest_files(home, [folder, *example]),
             self._shared_tests,
             provider.model_dump(),
             [matrix.services[service].model_dump() for service in provider.services],

@@ -46,28 +46,18 @@ class ShimProbe:
         """The answer for each of these names that is missing, whatever its line."""
         asked = list({replace(name, line=0) for name in names})
         file = self.supervisor.scratch("probe") / "names.json"
-        file.write_text(
-            json.dumps([[each.path, each.is_module, each.attributes] for each in asked])
-        )
-        command: Command = [
-            sys.executable,
-            "-I",
-            "-B",
-            Path(__file__).with_name("probe.py"),
-            self.source,
-            file,
-        ]
+        questions = [[each.path, each.is_module, each.attributes] for each in asked]
+        file.write_text(json.dumps(questions))
+        script = Path(__file__).with_name("probe.py")
+        command: Command = [sys.executable, "-I", "-B", script, self.source, file]
         self.supervisor.run_or_raise(command, doing="import the shim", limit=self.limit)
         answers = zip(asked, json.loads(file.read_text()), strict=True)
         return {name: answer for name, answer in answers if answer}
 
     def file_for(self, module: str) -> str:
         path = module.replace(".", "/")
-        return (
-            f"shim/src/{path}/__init__.py"
-            if (self.source / path).is_dir()
-            else f"shim/src/{path}.py"
-        )
+        is_package = (self.source / path).is_dir()
+        return f"shim/src/{path}/__init__.py" if is_package else f"shim/src/{path}.py"
 
 
 def find(uv: Uv, probe: ShimProbe, pins: Pins, airflow: str) -> tuple[list[MissingName], list[str]]:

@@ -14,7 +14,7 @@ def test_the_version_is_the_projects(capsys):
 
 
 @pytest.mark.parametrize(
-    "words", ["run nothing", "--traceback run nothing", "run nothing --traceback"]
+    "words", ["run nothing", "--traceback run nothing", "nightly plan nothing --traceback"]
 )
 def test_an_error_has_a_traceback_only_on_request(sandbox, words):
     output = command(sandbox, *words.split(), status=2)

@@ -57,9 +57,8 @@ def main(arguments: argparse.Namespace) -> int:
         from leoflow_compat.dag.review import Review
         from leoflow_compat.dag.tested_versions import TestedVersions
 
-        review = Review(
-            path, config or read_nearest(path), TestedVersions(project, arguments.airflow)
-        )
+        tested = TestedVersions(project, arguments.airflow)
+        review = Review(path, config or read_nearest(path), tested)
         found = review.report(parsed())
     _shorten(found)
     if arguments.json:

@@ -1,4 +1,4 @@
-"""`leoflow-compat sweep`: the imports-only check, for a provider from anywhere."""
+"""`leoflow-compat sweep`: the imports alone, for a provider from anywhere."""
 
 import argparse
 from pathlib import Path
@@ -25,10 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     project = Project.here()
-    matrix = project.matrix
-    releases = {
-        minor: matrix.release(minor) for minor in arguments.airflow or [*matrix.minors][-1:]
-    }
+    minors = arguments.airflow or list(project.matrix.minors)[-1:]
+    releases = {minor: project.matrix.release(minor) for minor in minors}
     requirement = _named(project, arguments.requirement)
     name = canonicalize_name(requirement.name)
     cells = [
