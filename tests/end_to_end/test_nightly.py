@@ -2,10 +2,8 @@
 
 from xml.etree import ElementTree
 
-from publishing import NIGHT, points, statuses
+from publishing import NIGHT, points, shards, statuses
 from sandbox import HOOK
-
-from leoflow_compat.config import shards
 
 
 def test_a_replay_shows_a_planted_regression_and_a_lost_shard(sandbox):
