@@ -41,6 +41,8 @@ class Cause(Record):
 
 
 class TestOutcome(Record):
+    __test__ = False  # pytest would collect it by its name.
+
     name: str
     outcome: Literal["passed", "failed", "skipped"]
     seconds: float = 0
