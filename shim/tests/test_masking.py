@@ -2,23 +2,27 @@
 
 import base64
 import json
-import random
+import logging
 from urllib.parse import quote, quote_plus
 
 import pytest
 import requests
-from airflow._leoflow.masking.matcher import Matcher
 from airflow.sdk import Variable
+from airflow.sdk._shared.secrets_masker import SecretsMasker, _secrets_masker, reset_secrets_masker
 from airflow.sdk.log import mask_secret, redact
 
 SECRET = "tidé p!'\"\\/@%41+語"
 
 
-def matcher_of(*secrets):
-    matcher = Matcher()
-    for secret in secrets:
-        matcher.add(secret)
-    return matcher
+@pytest.fixture(autouse=True)
+def _no_secrets():
+    reset_secrets_masker()
+
+
+def masker_of(*secrets):
+    masker = SecretsMasker()
+    masker.add_mask(secrets)
+    return masker
 
 
 @pytest.mark.parametrize(
@@ -40,32 +44,11 @@ def matcher_of(*secrets):
     ],
 )
 def test_every_spelling_is_masked_and_nothing_around_it(spell):
-    assert matcher_of(SECRET).mask_text(f"%20é {spell(SECRET)} 5%") == "%20é *** 5%"
+    assert masker_of(SECRET).redact(f"%20é {spell(SECRET)} 5%") == "%20é *** 5%"
 
 
 def test_overlapping_secrets_leave_no_part_visible():
-    assert matcher_of("abcdef", "defghi").mask_text("abcdefghi abcdefabcdef") == "*** ******"
-
-
-@pytest.mark.parametrize("count", [1, 300])
-def test_output_is_masked_the_same_however_it_is_split(count):
-    rng = random.Random(count)
-    secrets = ["".join(rng.choices("abcdé @/+", k=rng.randint(8, 14))) for _ in range(count)]
-    matcher = matcher_of(*secrets)
-    for _ in range(150):
-        parts = [rng.choice([str, quote, quote_plus])(rng.choice(secrets)) for _ in range(3)]
-        data, shown, held = "<{}>\n%<{}><{}".format(*parts).encode(), b"", b""
-        while data:
-            size = rng.randint(1, 9)
-            masked, held = matcher.mask_chunk(held + data[:size], last=size >= len(data))
-            shown, data = shown + masked, data[size:]
-        assert shown == b"<***>\n%<***><***"
-
-
-def test_only_the_possible_start_of_a_secret_is_held_back():
-    matcher = matcher_of("tide-pool")
-    assert matcher.mask_chunk(b"50% done", last=False) == (b"50% done", b"")
-    assert matcher.mask_chunk(b"low tide", last=False) == (b"low ", b"tide")
+    assert masker_of("abcdef", "defghi").redact("abcdefghi abcdefabcdef") == "*** ******"
 
 
 def test_short_and_common_texts_are_not_masked():
@@ -135,3 +118,105 @@ def test_the_basic_header_that_requests_sends_is_masked(deliver):
     connection = deliver("http://ada:gr%C3%BCn-pool@api")
     request = requests.Request("GET", "http://api", auth=(connection.login, connection.password))
     assert redact(request.prepare().headers["Authorization"]) == "Basic ***"
+
+
+@pytest.fixture(params=["extra", "extra_dejson", "variable", "variable with JSON"])
+def read_field(request, deliver, monkeypatch):
+    """Read a named value in each way that a task can."""
+
+    def read_field(name, value):
+        if request.param == "extra":
+            deliver(json.dumps({"extra": {name: value}}))
+        elif request.param == "extra_dejson":
+            assert deliver(json.dumps({"extra": {name: value}})).extra_dejson == {name: value}
+        elif request.param == "variable":
+            text = value if isinstance(value, str) else json.dumps(value)
+            monkeypatch.setenv(f"AIRFLOW_VAR_{name.upper()}", text)
+            Variable.get(name)
+        else:
+            monkeypatch.setenv("AIRFLOW_VAR_SETTINGS", json.dumps({name: value}))
+            Variable.get("settings", deserialize_json=True)
+
+    return read_field
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "text"),
+    [
+        ("max_tokens", 50000, "150000 rows"),
+        ("max_tokens", "50000", "150000 rows"),
+        ("maxOutputTokens", "50000", "150000 rows"),
+        ("token_count", 12345, "12345"),
+        ("token_ttl_seconds", "86400", "86400"),
+        ("secret_columns", ["email", "address_2"], "email address_2"),
+        ("tokenizer", {"name": "bert-base", "vocabulary": 30522}, "bert-base 30522"),
+        ("secret_rules", {"hash": ["email", "phone"], "batch": 10000}, "email phone 10000"),
+        ("secret", {"table": "customers", "key": "hidden-1"}, "customers"),
+    ],
+)
+def test_a_limit_a_count_or_a_list_of_columns_is_no_secret(read_field, name, value, text):
+    read_field(name, value)
+    assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "secret"),
+    [
+        ("password", "123456", "123456"),
+        ("password", 123456, "123456"),
+        ("max_password", "123456", "123456"),
+        ("secret_number", "123456", "123456"),
+        ("token_count", "hidden-1", "hidden-1"),
+        ("max_tokens", "1234567890123456", "1234567890123456"),
+        ("tokenizer", "hidden-1", "hidden-1"),
+        ("tokenizer", {"api_key": "hidden-1"}, "hidden-1"),
+        ("passwords", ["hunter", "letmein"], "letmein"),
+        ("secret_fields", ["email", "x9Yq2w7Z"], "x9Yq2w7Z"),
+        ("proxies", {"https": "http://gate.test"}, "http://gate.test"),
+        ("secret", {"codes": ["x9Yq2w7Z"], "pin": 123456}, "x9Yq2w7Z"),
+        ("secret", {"codes": ["x9Yq2w7Z"], "pin": 123456}, "123456"),
+    ],
+)
+def test_anything_else_under_a_sensitive_name_is_masked(read_field, name, value, secret):
+    read_field(name, value)
+    assert redact(secret) == "***"
+
+
+def test_a_secret_in_another_script_does_not_mask_question_marks():
+    assert masker_of("пароль").redact("?????? пароль %D0%BF") == "?????? *** %D0%BF"
+
+
+def test_a_kubernetes_variable_is_masked_by_its_name():
+    class V1EnvVar:
+        def to_dict(self):
+            return {"name": "API_KEY", "value": "v"}
+
+    assert redact([V1EnvVar()]) == [{"name": "API_KEY", "value": "***"}]
+
+
+def test_a_masker_of_ones_own_keeps_its_secrets_to_itself():
+    assert masker_of("tide-pool").redact({"a": "tide-pool", "token": "v"}, replacement="-") == {
+        "a": "-",
+        "token": "-",
+    }
+    assert redact("tide-pool") == "tide-pool"
+
+
+def test_a_masker_filters_records_once_that_is_enabled(monkeypatch):
+    record = logging.makeLogRecord({"msg": "seen %s", "args": ("tide-pool",)})
+    monkeypatch.setattr(SecretsMasker, "mask_secrets_in_logs", False)
+    SecretsMasker.enable_log_masking()
+    assert masker_of("tide-pool").filter(record)
+    assert record.getMessage() == "seen ***"
+
+
+def test_a_subclass_can_borrow_the_tasks_secrets_and_extend_the_walk():
+    class Redactor(SecretsMasker):
+        def _redact(self, item, name, depth, max_depth):
+            item = item.decode() if isinstance(item, bytes) else item
+            return super()._redact(item, name, depth, max_depth)
+
+    mask_secret("tide-pool")
+    redactor = Redactor()
+    redactor.replacer = _secrets_masker().replacer
+    assert redactor.redact({"a": [b"low tide-pool"]}) == {"a": ["low ***"]}

@@ -1,10 +1,8 @@
-"""What a whole process prints: log lines reach it, and secrets do not."""
+"""What a whole process prints: its secrets are masked, and its data is whole."""
 
 from pathlib import Path
-from unittest import mock
 
 import pytest
-from airflow.sdk import BaseHook
 
 CONNECTION = "postgres://ada:tide%21pool@db/sales"
 BEFORE = "import logging, logging.handlers, os, sys, threading, warnings\n"
@@ -41,6 +39,20 @@ READ = "from airflow.sdk import BaseHook\nsecret = BaseHook.get_connection('c').
             "Process(target=int, args=['seen ' + secret]).start()",
         ),
         ("import atexit; atexit.register(lambda: print('seen', secret))", ""),
+        ("", "os.write(2, b'seen ' + secret[:4].encode()); os.write(2, secret[4:].encode())"),
+        ("out = os.dup(1)", "os.write(out, f'seen {secret}'.encode())"),
+        ("out = open('/dev/stderr', 'w')", "print('seen', secret, file=out)"),
+        ("import ctypes", "ctypes.CDLL(None).puts(f'seen {secret}'.encode())"),
+        ("import subprocess", "subprocess.run(['echo', 'seen', secret])"),
+        ("", "os.execvp('echo', ['echo', 'seen', secret])"),
+        (
+            "import airflow, subprocess; cat = subprocess.Popen('cat', stdin=subprocess.PIPE)",
+            "cat.communicate(f'seen {secret}'.encode())",
+        ),
+        (
+            "class Last:\n    def __del__(self): print('seen', self.text)",
+            "last = Last(); last.text = secret",
+        ),
         ("", "logging.getLogger('mine').info('seen %s', secret)"),
         ("", "BaseHook().log.info('seen %s', secret, extra_field=secret)"),
         ("logging.basicConfig()", "logging.warning('seen %s', secret)"),
@@ -125,42 +137,140 @@ with open('pgpass', 'w') as file, contextlib.redirect_stdout(file):
     assert Path("pgpass").read_text() == "tide!pool\n"
 
 
-def test_a_hooks_record_names_the_line_that_logged_it(caplog):
-    BaseHook().log.warning("mind")
-    assert caplog.records[0].funcName == "test_a_hooks_record_names_the_line_that_logged_it"
-
-
-def test_a_hooks_logger_can_be_patched():
-    hook = BaseHook()
-    with mock.patch.object(hook.log, "info") as info:
-        hook.log.info("rows")
-    info.assert_called_once_with("rows")
-
-
 def test_a_file_that_the_task_writes_is_not_masked(script):
     script(f"{READ}print(secret, file=open('pgpass', 'w'), flush=True)", AIRFLOW_CONN_C=CONNECTION)
     assert Path("pgpass").read_text() == "tide!pool\n"
 
 
-@pytest.mark.parametrize(
-    "configure", ["", "logging.basicConfig()", "logging.basicConfig(filename='other.log')"]
-)
-def test_a_hooks_line_is_shown_once(script, configure):
-    lines = "BaseHook().log.info('rows: %d', 3, table='50%')\nBaseHook().log.debug('hidden')"
-    done = script(f"{BEFORE}from airflow.sdk import BaseHook\n{configure}\n{lines}")
-    assert (done.stdout + done.stderr).count("rows: 3 table=50%") == 1
-    assert "hidden" not in done.stdout + done.stderr
+def test_a_redirection_that_spans_the_first_read_stays_whole(script):
+    source = """
+        import contextlib, os
+        from airflow.sdk import BaseHook
+        output = os.dup(1)
+        with open("rows.csv", "w") as file, contextlib.redirect_stdout(file):
+            os.dup2(file.fileno(), 1)
+            secret = BaseHook.get_connection("c").password
+            BaseHook().log.error("seen %s", secret)
+            print("1,postgres upgrade", flush=True)
+            os.write(1, b"2,postgres\\n")
+            os.dup2(output, 1)
+        print("seen", secret)
+    """
+    done = script(source, AIRFLOW_CONN_C="x://app:postgres@db")
+    assert Path("rows.csv").read_text() == "1,postgres upgrade\n2,postgres\n"
+    assert (done.stdout, done.stderr.split()[-2:]) == ("seen ***\n", ["seen", "***"])
 
 
-def test_only_errors_go_to_stderr(script):
-    done = script(
-        "from airflow.sdk import BaseHook as H; H().log.warning('mind'); H().log.error('failed')"
+@pytest.mark.parametrize("method", ["fork", "forkserver", "spawn"])
+@pytest.mark.parametrize("reader", ["parent", "worker"])
+def test_a_pool_that_started_before_the_read_is_masked(script, method, reader):
+    source = f"""
+        import multiprocessing
+        from airflow.sdk import BaseHook
+
+        def read():
+            return BaseHook.get_connection("c").password
+
+        def show(secret):
+            print("seen", secret or read(), flush=True)
+
+        if __name__ == "__main__":
+            with multiprocessing.get_context("{method}").Pool(1) as pool:
+                pool.apply(show, [read() if "{reader}" == "parent" else None])
+    """
+    assert script(source, AIRFLOW_CONN_C=CONNECTION).stdout == "seen ***\n"
+
+
+def test_a_secret_that_a_fork_reads_is_masked_in_its_parent(script):
+    source = """
+        import multiprocessing
+        from airflow.sdk import BaseHook
+
+        def read():
+            return BaseHook.get_connection("c").password
+
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            print("seen", pool.apply(read))
+    """
+    assert script(source, AIRFLOW_CONN_C=CONNECTION).stdout == "seen ***\n"
+
+
+def test_threads_and_forks_may_add_long_secrets_at_once(script):
+    source = """
+        import os, threading
+        from airflow.sdk.log import mask_secret
+
+        def work(number):
+            for turn in range(20):
+                secret = f"{os.getpid()}-{number}-{turn}-" + "pool" * 300
+                mask_secret(secret)
+                os.write(1, f"{secret}\\n".encode())
+
+        mask_secret("first-secret")
+        child = os.fork()
+        threads = [threading.Thread(target=work, args=[number]) for number in range(4)]
+        for step in (threading.Thread.start, threading.Thread.join):
+            list(map(step, threads))
+        if child:
+            os.wait()
+    """
+    assert script(source).stdout == "***\n" * 160
+
+
+def test_a_signal_handler_may_read_and_print_a_secret(script):
+    source = """
+        import itertools, os, signal
+        from airflow.sdk.log import mask_secret
+
+        numbers = itertools.count()
+
+        def handle(*_):
+            mask_secret(secret := f"pool-{next(numbers)}-x")
+            os.write(2, f"{secret}\\n".encode())
+            signal.setitimer(signal.ITIMER_REAL, 0.001)
+
+        mask_secret("first-secret")
+        signal.signal(signal.SIGALRM, handle)
+        signal.raise_signal(signal.SIGALRM)
+        for number in range(20000):
+            print(number, flush=True)
+        signal.signal(signal.SIGALRM, signal.SIG_IGN)
+    """
+    done = script(source)
+    assert done.stdout.split() == list(map(str, range(20000)))
+    assert set(done.stderr.split()) == {"***"}
+
+
+def test_sys_and_its_streams_are_left_alone(script):
+    source = f"""import sys\n{READ}
+print(type(sys).__name__, [*vars(sys.stdout)], "write" in vars(sys.stdout.buffer))"""
+    assert script(source, AIRFLOW_CONN_C=CONNECTION).stdout == "module ['mode'] False\n"
+
+
+@pytest.mark.parametrize("capture", ["fd", "sys", "no"])
+def test_pytests_captures_work_and_its_report_is_masked(python, capture):
+    Path("test_it.py").write_text(
+        """
+import os
+from airflow.sdk import BaseHook
+
+def test_capfd(capfd):
+    BaseHook.get_connection("c")
+    os.write(1, b"low tide")
+    assert capfd.readouterr().out == "low tide"
+
+def test_capsys(capsys):
+    print("low tide")
+    BaseHook().log.info("rows")
+    assert capsys.readouterr().out.split()[::4] == ["low", "rows"]
+
+def test_report():
+    print("seen", BaseHook.get_connection("c").password)
+    assert False
+"""
     )
-    assert (done.stdout.split()[-1], done.stderr.split()[-1]) == ("mind", "failed")
-
-
-def test_loggings_own_functions_keep_information_on_stdout(script):
-    done = script(
-        "import logging, airflow; logging.info('one'); logging.getLogger('a').info('two')"
-    )
-    assert (done.stdout, done.stderr) == ("INFO [root] one\nINFO [a] two\n", "")
+    arguments = ("-m", "pytest", f"--capture={capture}", "test_it.py")
+    shown = python(*arguments, installed=True, AIRFLOW_CONN_C=CONNECTION).stdout
+    assert "1 failed, 2 passed" in shown
+    assert "seen ***" in shown
+    assert "tide!pool" not in shown

@@ -1,15 +1,17 @@
-"""Sends log records to the task's output, as Airflow does."""
+"""Sends log records to the task's output, as Airflow does, whatever other handlers they have."""
 
 import functools
 import logging
 import os
 import sys
-from collections.abc import Callable, MutableMapping
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-_STANDARD_KEYWORDS = frozenset({"exc_info", "extra", "stack_info", "stacklevel"})
-# A record names the line that logged it. Python 3.10 also counts the adapter's frame.
-_OWN_FRAMES = 1 if sys.version_info >= (3, 11) else 2
+RECORD_FIELDS = frozenset(
+    vars(logging.LogRecord("", 0, "", 0, "", (), None)).keys() | {"asctime", "message"}
+)
+# These log each request, with its URL, at INFO.
+_QUIET_LOGGERS = ("httpx", "httpx2")
 
 if TYPE_CHECKING:
     _Adapter = logging.LoggerAdapter[logging.Logger]
@@ -17,27 +19,75 @@ else:
     _Adapter = logging.LoggerAdapter
 
 
+def _at_level(level: int, **defaults: Any) -> Callable[..., None]:
+    def method(self: "TaskLogger", /, *args: Any, **fields: Any) -> None:
+        self._emit(level, args, defaults | fields)
+
+    return method
+
+
 class TaskLogger(_Adapter):
-    """A standard logger that also takes structlog's `key=value` fields, as Airflow's does."""
+    """A standard logger that can also be called as structlog's, with fields of any name."""
 
-    def bind(self, **fields: Any) -> "TaskLogger":
-        return TaskLogger(self.logger, {**(self.extra or {}), **fields})
+    debug = _at_level(logging.DEBUG)
+    info = msg = _at_level(logging.INFO)
+    warning = warn = _at_level(logging.WARNING)
+    error = _at_level(logging.ERROR)
+    exception = _at_level(logging.ERROR, exc_info=True)
+    critical = fatal = _at_level(logging.CRITICAL)
 
-    def log(self, level: int, msg: object, *args: object, **kwargs: Any) -> None:
-        fields = {key: kwargs.pop(key) for key in list(kwargs) if key not in _STANDARD_KEYWORDS}
-        for key, value in {**(self.extra or {}), **fields}.items():
-            field = f" {key}={value}"
-            msg = f"{msg}{field.replace('%', '%%') if args else field}"
-        kwargs["stacklevel"] = kwargs.get("stacklevel", 1) + _OWN_FRAMES
-        super().log(level, msg, *args, **kwargs)
+    def log(self, /, *args: Any, **fields: Any) -> None:
+        self._emit(args[0] if args else fields.pop("level"), args[1:], fields)
 
-    def process(self, msg: Any, kwargs: MutableMapping[str, Any]) -> Any:
-        return msg, kwargs
+    def bind(self, /, **fields: Any) -> "TaskLogger":
+        return self.new(**{**(self.extra or {}), **fields})
+
+    def new(self, /, **fields: Any) -> "TaskLogger":
+        return TaskLogger(self.logger, fields)
+
+    def unbind(self, *keys: str) -> "TaskLogger":
+        return self.new(**{k: v for k, v in (self.extra or {}).items() if k not in keys})
+
+    try_unbind = unbind
+
+    def isEnabledFor(self, level: int) -> bool:
+        # dictConfig disables the loggers that exist, but does not know of Airflow's.
+        self.logger.disabled = False
+        return self.logger.isEnabledFor(level)
+
+    is_enabled_for = isEnabledFor
+    get_effective_level = _Adapter.getEffectiveLevel
 
     def __getattr__(self, name: str) -> Any:
         if name == "logger" or name.startswith("__"):
             raise AttributeError(name)
+        if name.startswith("a") and name[1:] in vars(TaskLogger):
+            return functools.partial(_call_async, getattr(self, name[1:]))
         return getattr(self.logger, name)
+
+    def _emit(self, level: int, args: tuple[Any, ...], fields: dict[str, Any]) -> None:
+        if not self.isEnabledFor(level):
+            return
+        fields = {**(self.extra or {}), **fields}
+        event, *values = args or [fields.pop("event" if "event" in fields else "msg", "")]
+        options: dict[str, Any] = {key: fields.pop(key, None) for key in ("exc_info", "stack_info")}
+        # A record names the line that logged it, which is two frames up.
+        options["stacklevel"] = fields.pop("stacklevel", 1) + 2
+        if isinstance(extra := fields.get("extra"), dict):
+            options["extra"] = {k: v for k, v in extra.items() if k not in RECORD_FIELDS}
+        if fields or not isinstance(event, str):
+            from airflow._leoflow.masking.redaction import hide_sensitive_fields
+
+            event = hide_sensitive_fields(event)
+            for key, value in fields.items():
+                hidden = hide_sensitive_fields({key: value})
+                field = f" {key}={hidden[key] if isinstance(hidden, dict) else hidden}"
+                event = f"{event}{field.replace('%', '%%') if values else field}"
+        self.logger.log(level, event, *values, **options)
+
+
+async def _call_async(method: Callable[..., None], /, *args: Any, **fields: Any) -> None:
+    method(*args, **fields | {"stacklevel": fields.get("stacklevel", 1) + 1})
 
 
 @functools.cache
@@ -49,20 +99,64 @@ class _TaskOutput(logging.Handler):
     """Leoflow shows stdout as information and stderr as errors."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        shown_by_root = any(_shows(handler, record) for handler in logging.root.handlers)
-        if shown_by_root and self is not logging.lastResort:
-            return
-        stream = sys.stderr if record.levelno >= logging.ERROR else sys.stdout
         try:
-            stream.write(self.format(record) + "\n")
-            stream.flush()
+            line = self.format(record) + "\n"
+            if "eyJ" in line:  # A web token is masked even if no secret was read.
+                from airflow._leoflow.masking import known
+
+                line = known.mask_text(line)
+            if record.levelno >= logging.ERROR:
+                _write(line, sys.stderr, sys.__stderr__, 2)
+            else:
+                _write(line, sys.stdout, sys.__stdout__, 1)
         except Exception:
             self.handleError(record)
 
 
-def _shows(handler: logging.Handler, record: logging.LogRecord) -> bool:
-    on_output = getattr(handler, "stream", handler) in (sys.stdout, sys.stderr)
-    return on_output and record.levelno >= handler.level
+def _write(line: str, current: Any, original: Any, descriptor: int) -> None:
+    """A stream that the task has redirected holds its data, so the line goes past it."""
+    stream = current if current is original or _leads_to(current, descriptor) else original
+    try:
+        stream.write(line)
+    except (AttributeError, RuntimeError, ValueError):
+        # The stream is closed, cannot encode the line, or was interrupted by a signal handler.
+        with open(descriptor, "wb", closefd=False) as file:
+            file.write(line.encode(errors="backslashreplace"))
+    else:
+        stream.flush()
+
+
+def _leads_to(stream: Any, *descriptors: int) -> bool:
+    if type(stream).__module__ == "_pytest.capture":
+        return True
+    try:
+        return stream.fileno() in descriptors
+    except (AttributeError, OSError, ValueError):
+        return False
+
+
+def _needs_showing(logger: logging.Logger, record: logging.LogRecord) -> bool:
+    """Only a handler on the output, or a logger that keeps its records to itself, prevents it."""
+    for handler in logger.handlers:
+        on_output = _leads_to(getattr(handler, "stream", None), 1, 2)
+        if on_output and record.levelno >= handler.level and handler.filter(record):
+            return False
+    return not logger.parent or (logger.propagate and _needs_showing(logger.parent, record))
+
+
+def _show_every_record() -> None:
+    """A handler on the root logger would stop basicConfig, and dictConfig would remove it."""
+    output, call_handlers = _TaskOutput(), logging.Logger.callHandlers
+    output.setFormatter(logging.Formatter("%(levelname)s [%(name)s] %(message)s"))
+
+    def call_and_show(self: logging.Logger, record: logging.LogRecord) -> None:
+        if self.hasHandlers():
+            call_handlers(self, record)
+            if not _needs_showing(self, record):
+                return
+        output.handle(record)
+
+    logging.Logger.callHandlers = call_and_show  # type: ignore[method-assign]
 
 
 def _only_when_asked(basic_config: Callable[..., None]) -> Callable[..., None]:
@@ -77,17 +171,15 @@ def _only_when_asked(basic_config: Callable[..., None]) -> Callable[..., None]:
 
 
 def configure() -> None:
-    """Show records from INFO up. The root logger gets no handler, so basicConfig still works."""
+    """Show records from INFO up."""
     name = os.environ.get("AIRFLOW__LOGGING__LOGGING_LEVEL", "").strip().upper()
     level = logging.getLevelName(name or "INFO")
     if not isinstance(level, int):
         raise ValueError(f"AIRFLOW__LOGGING__LOGGING_LEVEL is {name!r}, which is no logging level")
-    for_airflow, for_others = _TaskOutput(), _TaskOutput()
-    for handler in (for_airflow, for_others):
-        handler.setFormatter(logging.Formatter("%(levelname)s [%(name)s] %(message)s"))
-    logging.getLogger("airflow").addHandler(for_airflow)
-    logging.getLogger("airflow").setLevel(level)
-    logging.lastResort = for_others
+    _show_every_record()
     logging.basicConfig = _only_when_asked(logging.basicConfig)
-    if not logging.root.handlers and logging.root.level == logging.WARNING:
+    logging.getLogger("airflow").setLevel(level)
+    if logging.root.level == logging.WARNING:
         logging.root.setLevel(level)
+    for logger in map(logging.getLogger, _QUIET_LOGGERS):
+        logger.setLevel(logger.level or logging.WARNING)

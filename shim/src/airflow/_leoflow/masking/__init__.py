@@ -1,64 +1,28 @@
 """Keeps secrets out of a task's output. This module decides what is secret."""
 
 import binascii
-import enum
 import functools
 import json
 import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from airflow._leoflow.masking import records, streams
-from airflow._leoflow.masking.matcher import Matcher
+from airflow._leoflow.masking import names
+from airflow._leoflow.masking.names import is_sensitive as is_sensitive
 from airflow.sdk.configuration import conf
 
-# A name is sensitive if it contains one of the first, or is one of the second.
-SENSITIVE_PARTS = frozenset(
-    """access_key access_token api_key apikey auth_header authorization bearer connection_string dsn
-    keyfile_dict passphrase passwd password private_key proxies proxy proxy_password secret
-    service_account service_key token webhook_url""".split()  # noqa: SIM905
-)
-SENSITIVE_NAMES = frozenset(
-    """app_key certificate credential keytab kube_config oauth routing_key thumbprint
-    write_key""".split()  # noqa: SIM905
-)
-# These say whose a secret is and where it is used. Masking them would blot out the log.
-_DESCRIPTIVE = re.compile(
-    r"type|project_id|client_email|client_id|universe_domain|(auth|token)_ur[il]|\w+_cert_url"
-    r"|user|username|login|host|port|database|dbname|schema|engine|region",
-    re.I,
-)
-_WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
-_EMBEDDED_PASSWORD = re.compile(r"://[^:/@\s]*:([^/\s]+)@|\b(?:password|pwd)=([^;&\s]+)", re.I)
-_AUTH_SCHEME = re.compile(r"\A(?:Basic|Bearer|Token) +", re.I)
-
-_matcher = Matcher()
-
-
-def is_sensitive(name: object) -> bool:
-    if not isinstance(name, str) or not conf.getboolean("core", "hide_sensitive_var_conn_fields"):
-        return False
-    configured = conf.getlist("core", "sensitive_var_conn_names")
-    parts = SENSITIVE_PARTS.union(part.lower() for part in configured if part)
-    for spelling in {name, _WORD_BREAK.sub("_", name)}:
-        words = re.sub(r"\W+", "_", spelling.strip().lower())
-        if words.rpartition("__")[2] in SENSITIVE_NAMES or any(part in words for part in parts):
-            return True
-    return False
+_EMBEDDED_PASSWORD = r"(?i)://[^:/@\s]*:([^/\s]+)@|\b(?:password|pwd)=([^;&\s]+)"
+_AUTH_SCHEMES = ("basic", "bearer", "token")
 
 
 def add(secret: Any, name: str | None = None) -> None:
     """Mask a text, or those in a container. One that has a name is masked if that is sensitive."""
-    if isinstance(secret, dict):
-        for key, value in secret.items():
-            add(value, key)
-    elif isinstance(secret, str):
-        if not name or is_sensitive(name):
-            _add_text(secret)
-    elif isinstance(secret, Iterable):
-        for value in secret:
-            add(value, name)
+    for text in texts_in(secret, name, is_sensitive):
+        # A task that reads no secret does not load the rest.
+        from airflow._leoflow.masking import known
+
+        known.add(text)
 
 
 def add_connection(connection: Any) -> None:
@@ -77,24 +41,30 @@ def add_connection(connection: Any) -> None:
         add_fields(extra)
 
 
+def add_variable(key: str, text: str) -> None:
+    _add_field(key, text, inherited=False)
+
+
 def add_fields(value: Any, *, sensitive: bool = False) -> None:
-    """Mask what is secret in a connection's or a variable's value, at any depth."""
-    if isinstance(value, dict):
-        marked = {key for key in value if is_sensitive(key)}
-        for key, field in value.items():
-            inherits = sensitive and not (marked and _DESCRIPTIVE.fullmatch(key))
-            add_fields(field, sensitive=inherits or key in marked)
-    elif isinstance(value, list):
-        for item in value:
-            add_fields(item, sensitive=sensitive)
-    elif isinstance(value, str):
-        add(_EMBEDDED_PASSWORD.findall(value))
-        if sensitive:
-            add([value, _AUTH_SCHEME.sub("", value)])
-        if (text := value.lstrip("\ufeff \t\r\n")).startswith(("{", "[", '"')):
-            add_fields(parse_json(text), sensitive=sensitive)
-    elif sensitive and type(value) is int:
-        add(str(value))
+    """Mask what is secret in a value, at any depth. A sensitive one is secret as a whole."""
+    _add_value(value, texts=sensitive, fields=sensitive)
+
+
+def redact(value: Any, name: object = None, replacement: str = "***") -> Any:
+    """Return a copy without the known secrets, and without any text under a sensitive name."""
+    from airflow._leoflow.masking import known, redaction
+
+    def copy(item: Any, key: object) -> Any:
+        if is_sensitive(key):
+            return redaction.hide_all(item, replacement)
+        if isinstance(item, str):
+            return known.mask_text(item, replacement)
+        return redaction.redact_members(item, copy)
+
+    try:
+        return copy(value, name)
+    except RecursionError:
+        return redaction.FAILED
 
 
 def parse_json(text: str) -> Any:
@@ -105,34 +75,58 @@ def parse_json(text: str) -> Any:
         return None
 
 
-def redact(value: Any, name: object = None, replacement: str = "***") -> Any:
-    """Return a copy without the known secrets, and without any text under a sensitive name."""
-
-    def copy(item: Any, hide: bool) -> Any:
-        if isinstance(item, enum.Enum):
-            item = item.value
-        if isinstance(item, str):
-            return replacement if hide else _matcher.mask_text(item, replacement)
-        if isinstance(item, dict):
-            return {key: copy(field, hide or is_sensitive(key)) for key, field in item.items()}
-        if isinstance(item, list | tuple | set):
-            items = [copy(member, hide) for member in item]
-            return items if isinstance(item, list) else tuple(items)
-        return item
-
-    try:
-        return copy(value, is_sensitive(name))
-    except RecursionError:
-        return "<redaction-failed>"
+def texts_in(secret: Any, name: Any, is_hidden: Callable[[Any], bool]) -> Iterable[str]:
+    """Yield the texts that Airflow would mask, but for quantities and lists of columns."""
+    if isinstance(secret, dict):
+        for key, value in secret.items():
+            yield from texts_in(value, key, is_hidden)
+    elif name and names.is_harmless(name, secret):
+        return
+    elif isinstance(secret, str):
+        if not name or is_hidden(name):
+            # Output is often written, indented or trimmed line by line.
+            yield from filter(_is_maskable, {secret, *map(str.strip, secret.splitlines())})
+    elif isinstance(secret, Iterable):
+        for value in secret:
+            yield from texts_in(value, name, is_hidden)
 
 
-def _add_text(secret: str) -> None:
-    # Output is often written, indented or trimmed line by line.
-    for text in {secret, *map(str.strip, secret.splitlines())}:
-        if _is_maskable(text):
-            _matcher.add(text)
-            records.guard(_matcher, redact)
-            streams.guard(_matcher)
+def _add_field(name: str, value: Any, *, inherited: bool) -> None:
+    """A field inherits from a mapping that is a secret as a whole, such as a key file."""
+    parsed = _parse_container(value) if isinstance(value, str) else value
+    if names.is_harmless(name, value) or names.is_harmless(name, parsed):
+        return
+    if not is_sensitive(name):
+        inherited = inherited and not names.is_descriptive(name)
+        if isinstance(value, list) and names.are_names(value):
+            inherited = False
+        _add_value(value, texts=inherited, fields=inherited)
+    elif type(value) is not int:
+        _add_value(value, texts=True, fields=inherited or names.is_about_a_secret(name))
+    if type(value) is int and (inherited or is_sensitive(name)) and names.is_secret_noun(name):
+        add(str(value))
+
+
+def _add_value(value: Any, *, texts: bool, fields: bool) -> None:
+    """Mask the value's texts and its mappings' fields as told, and what else is secret in it."""
+    if isinstance(value, dict):
+        for key, field in value.items():
+            _add_field(key, field, inherited=fields)
+    elif isinstance(value, list):
+        for item in value:
+            _add_value(item, texts=texts, fields=fields)
+    elif isinstance(value, str):
+        if "://" in value or "=" in value:
+            add(re.findall(_EMBEDDED_PASSWORD, value))
+        if texts:
+            scheme, _, credentials = value.partition(" ")
+            add([value, credentials.strip()] if scheme.lower() in _AUTH_SCHEMES else value)
+        _add_value(_parse_container(value), texts=texts, fields=fields)
+
+
+def _parse_container(text: str) -> Any:
+    text = text.lstrip("\ufeff \t\r\n")
+    return parse_json(text) if text.startswith(("{", "[", '"')) else None
 
 
 def _is_maskable(text: str) -> bool:

@@ -4,53 +4,69 @@ import contextlib
 import functools
 import logging
 from collections.abc import Callable
-from typing import Any
 
-from airflow._leoflow.masking.matcher import Matcher
+from airflow._leoflow.logs import RECORD_FIELDS
+from airflow._leoflow.masking.redaction import FAILED, hide_sensitive_fields
 
-_STANDARD_FIELDS = frozenset(vars(logging.LogRecord("", 0, "", 0, "", (), None)))
+MaskText = Callable[[str], str]
 
 
 @functools.cache
-def guard(matcher: Matcher, redact: Callable[[Any], Any]) -> None:
+def guard(mask_text: MaskText) -> None:
     call_handlers, format_record = logging.Logger.callHandlers, logging.Handler.format
 
     def masked_call(self: logging.Logger, record: logging.LogRecord) -> None:
         # Logging never raises into its caller. The handler reports a record that cannot be
         # formatted, on stderr, which is masked.
-        with contextlib.suppress(Exception):
-            _mask_message(record, matcher, redact)
-        with contextlib.suppress(Exception):
-            _mask_attachments(record, matcher)
+        try:
+            record.msg = hide_sensitive_fields(record.msg)
+            if (args := hide_sensitive_fields(record.args)) is FAILED:
+                record.msg, args = f"{record.msg} {FAILED}", ()
+            record.args = args
+        except Exception:
+            record.msg, record.args = FAILED, ()
+        # The task's own output formats a record. Another handler may read any part of it.
+        if self.hasHandlers():
+            mask_parts(record, mask_text)
         call_handlers(self, record)
 
     def masked_format(self: logging.Handler, record: logging.LogRecord) -> str:
         text = format_record(self, record)
-        return matcher.mask_text(text) if isinstance(text, str) else text
+        return mask_text(text) if isinstance(text, str) else text
 
     logging.Logger.callHandlers = masked_call  # type: ignore[method-assign]
     logging.Handler.format = masked_format  # type: ignore[method-assign]
 
 
-def _mask_message(
-    record: logging.LogRecord, matcher: Matcher, redact: Callable[[Any], Any]
-) -> None:
-    if isinstance(record.args, dict):
-        record.args = redact(record.args)
-    elif record.args:
-        record.args = tuple(redact(arg) if type(arg) is dict else arg for arg in record.args)
-    message = record.getMessage()
-    if (masked := matcher.mask_text(message)) != message:
+def mask_parts(record: logging.LogRecord, mask_text: MaskText) -> None:
+    for mask in (_mask_message, _mask_exception, _mask_attributes):
+        with contextlib.suppress(Exception):
+            mask(record, mask_text)
+
+
+def _mask_message(record: logging.LogRecord, mask_text: MaskText) -> None:
+    try:
+        message = record.getMessage()
+    except Exception:
+        message = f"{record.msg} {record.args}"
+    # A mapping may hold more than the message shows.
+    unshown = str(record.args) if isinstance(record.args, dict) else ""
+    if (masked := mask_text(message)) != message or mask_text(unshown) != unshown:
         record.msg, record.args = masked, ()
 
 
-def _mask_attachments(record: logging.LogRecord, matcher: Matcher) -> None:
+def _mask_exception(record: logging.LogRecord, mask_text: MaskText) -> None:
     """The exception itself is left alone, as the task may still need what it says."""
     if record.exc_info:
         text = logging.Formatter().formatException(record.exc_info)
-        if (masked := matcher.mask_text(text)) != text:
+        if (masked := mask_text(text)) != text:
             record.exc_info, record.exc_text = None, masked
-    for name in (vars(record).keys() - _STANDARD_FIELDS) | {"stack_info"}:
-        text = str(getattr(record, name))
-        if (masked := matcher.mask_text(text)) != text:
-            setattr(record, name, masked)
+
+
+def _mask_attributes(record: logging.LogRecord, mask_text: MaskText) -> None:
+    attributes = vars(record)
+    names = (attributes.keys() - RECORD_FIELDS) | {"exc_text", "stack_info"}
+    given = {name: attributes[name] for name in names if attributes[name] is not None}
+    for name, value in hide_sensitive_fields(given).items():
+        text = str(value)
+        attributes[name] = value if (masked := mask_text(text)) == text else masked
