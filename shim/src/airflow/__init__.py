@@ -1,6 +1,6 @@
 """Leoflow's shim for the `airflow.*` names. This is not Apache Airflow."""
 
-from airflow._leoflow import imports, logs
+from airflow._leoflow import imports, logs, task_output
 from airflow._leoflow.lazy import lazy_exports
 from airflow._version import version as _release
 
@@ -16,3 +16,4 @@ __getattr__ = lazy_exports(
 
 imports.install(__path__)
 logs.configure()
+task_output.watch()

@@ -45,7 +45,7 @@ def get_variable(key: str, *, deserialize_json: bool) -> Any:
     if text is None:
         _refuse_secrets_backend(name)
         raise KeyError(key)
-    masking.add_fields(text, sensitive=masking.is_sensitive(key))
+    masking.add_variable(key, text)
     if not deserialize_json:
         return text
     try:

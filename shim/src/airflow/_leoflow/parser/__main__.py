@@ -5,6 +5,7 @@ import json
 import os
 import sys
 
+from airflow._leoflow import task_output
 from airflow._leoflow.parser.report import report_on
 
 
@@ -14,6 +15,7 @@ def main(arguments: list[str]) -> None:
     # Whatever the DAG or its children print goes to stderr, and they get no input.
     with os.fdopen(os.dup(1), "w") as output:
         os.dup2(2, 1)
+        task_output.remember()
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         print(json.dumps(report_on(arguments[0])), file=output)
     with contextlib.suppress(ValueError):
