@@ -44,4 +44,4 @@ def _filter_before_a_child(event: str, arguments: tuple[object, ...]) -> None:
     if event in _CHILD_EVENTS or (event == "import" and arguments[0] in _CHILD_MODULES):
         from airflow._leoflow.masking import filters
 
-        filters.start_if_possible()
+        filters.start_before_a_child()

@@ -19,10 +19,7 @@ _AUTH_SCHEMES = ("basic", "bearer", "token")
 def add(secret: Any, name: str | None = None) -> None:
     """Mask a text, or those in a container. One that has a name is masked if that is sensitive."""
     for text in texts_in(secret, name, is_sensitive):
-        # A task that reads no secret does not load the rest.
-        from airflow._leoflow.masking import known
-
-        known.add(text)
+        _add_text(text)
 
 
 def add_connection(connection: Any) -> None:
@@ -122,6 +119,17 @@ def _add_value(value: Any, *, texts: bool, fields: bool) -> None:
             scheme, _, credentials = value.partition(" ")
             add([value, credentials.strip()] if scheme.lower() in _AUTH_SCHEMES else value)
         _add_value(_parse_container(value), texts=texts, fields=fields)
+
+
+def _add_text(text: str) -> None:
+    # A task with no secret loads neither module, and the filter starts while the second loads.
+    from airflow._leoflow.masking import filters
+
+    filters.start()
+
+    from airflow._leoflow.masking import known
+
+    known.add(text)
 
 
 def _parse_container(text: str) -> Any:

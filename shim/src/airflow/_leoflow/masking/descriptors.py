@@ -1,12 +1,11 @@
 """Finds the descriptors that lead to the task's output, and points them elsewhere."""
 
 import fcntl
-import gc
 import os
 import sys
 
 from airflow._leoflow import task_output
-from airflow._leoflow.masking.filter_process.main import open_descriptors
+from airflow._leoflow.masking.filter_process import open_descriptors
 from airflow._leoflow.task_output import File, file_of
 
 
@@ -50,6 +49,8 @@ def _saved_by_pytest() -> dict[int, int]:
     base = getattr(sys.modules.get("_pytest.capture"), "FDCaptureBase", None)
     if base is None:
         return {}
+    import gc
+
     captures = [
         capture
         for capture in gc.get_referrers(*base.__subclasses__())

@@ -102,35 +102,37 @@ _lock = threading.RLock()
 _is_started = False
 
 
+def start() -> None:
+    """Put a filter before each output, unless that is done."""
+    global _is_started
+    with _lock:
+        if _is_started and all(each.is_reachable for each in _filters):
+            return
+        # Launching the filters is itself the start of a child.
+        _is_started, _filters[:] = True, []
+        try:
+            _filters.extend(_insert_filters())
+        except BaseException as error:
+            _is_started = False
+            if isinstance(error, OSError):
+                raise RuntimeError(f"Secrets cannot be masked in the output: {error}.") from error
+            raise
+        _send(_forms)
+
+
+def start_before_a_child() -> None:
+    """A failure is not raised here, but by the read of the first secret."""
+    if not _is_started:
+        with contextlib.suppress(RuntimeError):
+            start()
+
+
 def mask(forms: list[bytes]) -> None:
     """Mask these in all that is written after this returns."""
     with _lock:
+        start()
         _forms.extend(forms)
-        if _is_started and all(each.is_reachable for each in _filters):
-            _send(forms)
-        else:
-            _start()
-
-
-def start_if_possible() -> None:
-    """Start with nothing to mask. If that fails, so does the read of the first secret."""
-    with _lock, contextlib.suppress(RuntimeError):
-        if not _is_started:
-            _start()
-
-
-def _start() -> None:
-    global _is_started
-    # Launching the filter is itself the start of a child.
-    _is_started = True
-    try:
-        _filters[:] = _insert_filters()
-    except BaseException as error:
-        _is_started = False
-        if isinstance(error, OSError):
-            raise RuntimeError(f"Secrets cannot be masked in the output: {error}.") from error
-        raise
-    _send(_forms)
+        _send(forms)
 
 
 def _insert_filters() -> list[_Filter]:

@@ -1,5 +1,6 @@
 """The secrets that this process has read."""
 
+from airflow._leoflow.masking import filters, records
 from airflow._leoflow.masking.filter_process.matcher import Matcher
 from airflow._leoflow.masking.forms import forms_of
 
@@ -11,13 +12,8 @@ def add(text: str) -> None:
     """Mask a text in the task's output and in log records, from when this returns."""
     if text in texts:
         return
-    from airflow._leoflow.masking import filters
-
     forms = forms_of(text)
     filters.mask(list(forms))
-
-    from airflow._leoflow.masking import records
-
     for form in forms:
         matcher.add(form)
     records.guard(mask_text)

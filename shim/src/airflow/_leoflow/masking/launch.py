@@ -2,11 +2,10 @@
 
 import contextlib
 import os
-import signal
 import sys
 from collections.abc import Iterator
 
-from airflow._leoflow.masking.filter_process.main import DESCRIPTORS, FIRST_DESCRIPTOR
+from airflow._leoflow.masking.filter_process import DESCRIPTORS, FIRST_DESCRIPTOR
 
 _SHELL = "/bin/sh"
 # The shell returns at once, so the task goes on while Python starts.
@@ -40,7 +39,8 @@ def launch(descriptors: list[int]) -> None:
         (os.POSIX_SPAWN_DUP2, descriptor, number)
         for number, descriptor in enumerate(descriptors, FIRST_DESCRIPTOR)
     ]
-    with _no_child_signal():
+    # Only a task that has imported `signal` can have a handler.
+    with _no_child_signal() if "signal" in sys.modules else contextlib.nullcontext():
         pid = os.posix_spawn(command[0], command, environment, file_actions=actions, setpgroup=0)
         # A task that ignores SIGCHLD gets no status.
         with contextlib.suppress(ChildProcessError):
@@ -51,6 +51,8 @@ def launch(descriptors: list[int]) -> None:
 @contextlib.contextmanager
 def _no_child_signal() -> Iterator[None]:
     """Keep the task's handler from waiting for a child that is not its own."""
+    import signal
+
     previous = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
     try:
         yield

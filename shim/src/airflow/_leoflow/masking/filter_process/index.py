@@ -56,7 +56,8 @@ class Index:
         self._short.append(needle)
 
     def search(self, text: bytes) -> list[bytes]:
-        candidates = self._needles if len(self._needles) <= 3 else self._candidates(text)
+        is_cheap = len(self._needles) <= (_FEW if len(text) < _LONG_TEXT else 3)
+        candidates = self._needles if is_cheap else self._candidates(text)
         return [needle for needle in candidates if needle in text]
 
     def _candidates(self, text: bytes) -> list[bytes]:

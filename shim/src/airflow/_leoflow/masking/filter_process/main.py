@@ -4,17 +4,16 @@ import posix
 import select
 import sys
 
+from . import DESCRIPTORS, FIRST_DESCRIPTOR, open_descriptors
 from .messages import Decoder
 from .stream import MaskedStream
-
-# A filter has four descriptors in a row: its source, destination, messages and replies.
-FIRST_DESCRIPTOR = 3
-DESCRIPTORS = 4
 
 _CHUNK = 1 << 18
 _LARGEST_PIPE = 1 << 20
 # Seconds of silence after which an unfinished line is passed on, and then an end that is held.
 _SETTLE_AFTER, _FLUSH_AFTER = 0.002, 0.25
+# After this many reads of under so many bytes, each is followed by a pause of so many seconds.
+_TALKATIVE, _SMALL_READ, _GATHER_FOR = 100, 4096, 0.001
 
 
 class Filter:
@@ -24,14 +23,15 @@ class Filter:
         self._inputs = [source, messages]
         self._stream, self._decoder = MaskedStream(), Decoder()
         self._is_terminal = posix.isatty(destination)
-        self._is_busy = False
+        self._is_busy, self._small_reads = False, 0
         for descriptor in self._inputs:
             posix.set_blocking(descriptor, False)
 
     def run(self) -> None:
         while self._source in self._inputs:
             self._wait()
-            self._copy()
+            if self._copy() < _SMALL_READ:
+                self._let_output_gather()
             while self._decoder.drains:
                 self._drain()
         self._write(self._stream.flush())
@@ -42,6 +42,12 @@ class Filter:
             if self._holds_a_prompts_end() and not self._has_input(_FLUSH_AFTER):
                 self._write(self._stream.flush())
         self._has_input(None)
+
+    def _let_output_gather(self) -> None:
+        """Waking for each line of a talkative task would cost more than the task's own printing."""
+        self._small_reads += 1
+        if self._small_reads > _TALKATIVE and not self._decoder.drains:
+            select.select({*self._inputs} - {self._source}, [], [], _GATHER_FOR)
 
     def _holds_a_prompts_end(self) -> bool:
         """Someone may be waiting to answer it, and so few bytes match a secret's by chance."""
@@ -106,14 +112,6 @@ def _enlarge(*pipes: int) -> None:
         for pipe in pipes:
             with contextlib.suppress(OSError):
                 fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _LARGEST_PIPE)
-
-
-def open_descriptors() -> list[int]:
-    """Return every open descriptor, among a few that are not."""
-    try:
-        return sorted(map(int, posix.listdir("/dev/fd")))
-    except OSError:
-        return list(range(1024))
 
 
 def main(streams: int) -> None:
