@@ -194,12 +194,6 @@ def test_a_missing_connection_is_not_found(monkeypatch, variable, text, conn_id)
         asyncio.run(Connection.async_get(conn_id))
 
 
-def test_a_secrets_backend_is_refused_and_not_skipped(monkeypatch):
-    monkeypatch.setenv("AIRFLOW__SECRETS__BACKEND", "vault.Backend")
-    with pytest.raises(AirflowException, match=r"not supported by Leoflow.*AIRFLOW_CONN_C"):
-        BaseHook.get_connection("c")
-
-
 def test_connections_are_read_afresh(deliver):
     deliver("x://ada@db").login = "changed"
     assert asyncio.run(BaseHook.aget_connection("c")).login == "ada"

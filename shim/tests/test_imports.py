@@ -20,7 +20,7 @@ def test_every_module_and_lazy_name_imports():
         parts = file.relative_to(root.parent).with_suffix("").parts
         if "providers" not in parts:
             module = importlib.import_module(".".join(parts).removesuffix(".__init__"))
-            needs_provider = {"hooks", "operators"} & set(parts)
+            needs_provider = {"hooks", "operators", "sensors"} & set(parts)
             names = () if needs_provider else getattr(module, "__all__", ())
             assert [name for name in names if not hasattr(module, name)] == []
 
@@ -102,6 +102,27 @@ def test_four_operators_need_no_provider_and_little_else(script):
         print({"asyncio", "importlib.metadata", "inspect", "jinja2"} & set(sys.modules))
     """)
     assert done.stdout == "['b', 'h', 'p', 'e']\nset()\n"
+
+
+def test_a_sensor_whose_provider_is_absent_loads_and_names_it_when_it_runs(script):
+    done = script("""
+        from airflow.providers.standard.sensors.filesystem import FileSensor
+        from airflow.sdk import DAG, task
+
+        with DAG("d"):
+            sensor = FileSensor(task_id="s", filepath=task(task_id="a")(lambda: 1)(), timeout=5)
+        print(sensor.upstream_task_ids)
+        sensor.execute({})
+    """)
+    assert done.stdout == "{'a'}\n"
+    assert done.stderr.endswith("  - apache-airflow-providers-standard\n")
+
+
+@pytest.mark.parametrize("package", ["airflow", "airflow.models", "airflow.sdk"])
+def test_type_checkers_are_told_of_the_same_lazy_names(package):
+    module = importlib.import_module(package)
+    stub = Path(f"{airflow.__path__[0]}-stubs", *package.split(".")[1:], "__init__.pyi").read_text()
+    assert sorted(re.findall(r" as (\w+)", stub)) == module.__all__
 
 
 def test_an_installed_provider_wins_over_the_stand_in():

@@ -6,24 +6,11 @@ from types import SimpleNamespace
 
 import jinja2
 import pytest
-from airflow.exceptions import AirflowException, AirflowSkipException
 from airflow.providers.common.sql.operators.sql import SQLExecuteQueryOperator
-from airflow.providers.standard.operators.bash import BashOperator
-from airflow.providers.standard.operators.python import PythonOperator
-from airflow.sdk import DAG, BaseOperator, get_current_context, literal, task
+from airflow.sdk import DAG, get_current_context, literal, task
+from runner import Echo
 
 CONTEXT = {"logical_date": datetime(2026, 3, 1, 4, tzinfo=timezone.utc)}
-
-
-class Echo(BaseOperator):
-    template_fields = ("value",)
-
-    def __init__(self, value, **kwargs):
-        super().__init__(**kwargs)
-        self.value = value
-
-    def execute(self, context):
-        return self.value
 
 
 def run(operator, context=CONTEXT):
@@ -99,24 +86,9 @@ def test_an_upstream_result_is_pulled_from_the_runners_ti():
     assert run(operator, {"ti": ti}) == "a.part"
 
 
-def test_a_function_gets_its_arguments_and_the_context_keys_that_it_names():
-    def function(a, b, ds):
-        return a, b, ds, get_current_context()["other"]
-
-    operator = PythonOperator(
-        task_id="p", python_callable=function, op_args=["{{ ds }}"], op_kwargs={"b": 2}
-    )
-    assert run(operator, {"ds": "D", "other": 4}) == ("D", 2, "D", 4)
-    with pytest.raises(RuntimeError, match="no task is running"):
+def test_there_is_no_context_outside_a_task():
+    with pytest.raises(RuntimeError, match="no context was found"):
         get_current_context()
-
-
-def test_a_coroutine_is_awaited():
-    @task
-    async def answer():
-        return 42
-
-    assert run(answer().operator) == 42
 
 
 def test_a_function_that_the_runner_calls_directly_has_a_context():
@@ -130,20 +102,6 @@ def test_a_function_that_the_runner_calls_directly_has_a_context():
     assert (context["params"], context["ti"].task_id) == ({"n": 3}, "direct")
     with pytest.raises(KeyError, match="supplies no 'ds'"):
         context["ds"]
-
-
-def test_bash_returns_its_last_line():
-    command = "echo first; echo $DAY $AIRFLOW_CTX_DAG_OWNER"
-    operator = BashOperator(task_id="b", bash_command=command, env={"DAY": "{{ ds }}"})
-    assert run(operator, {**CONTEXT, "task": operator}) == "2026-03-01 airflow"
-    assert run(task.bash(task_id="t")(lambda: "echo {{ ds }}")().operator) == "2026-03-01"
-
-
-@pytest.mark.parametrize(("code", "error"), [(3, AirflowException), (99, AirflowSkipException)])
-def test_bash_raises_by_its_exit_code(code, error):
-    with pytest.raises(error, match=f"exit code {code}") as caught:
-        run(BashOperator(task_id="b", bash_command=f"exit {code}"))
-    assert caught.type is error
 
 
 def test_a_tasks_source_is_given_to_another_interpreter_without_its_decorator():

@@ -12,9 +12,9 @@ HEADER = "from airflow.sdk import DAG, BaseOperator, TaskGroup, Variable, task\n
 
 @pytest.fixture
 def parse(python):
-    def parse(source):
+    def parse(source, *options):
         Path("dag.py").write_text(textwrap.dedent(source).lstrip("\n"), encoding="utf-8")
-        done = python("-m", "airflow._leoflow.parser", "dag.py")
+        done = python("-m", "airflow._leoflow.parser", "dag.py", *options)
         assert done.returncode == 0
         return json.loads(done.stdout)
 
@@ -48,7 +48,7 @@ def test_tasks_edges_and_providers_are_reported(parse):
         ("apache-airflow-providers-postgres", 2),
         ("apache-airflow-providers-microsoft-azure", 10),
     ]
-    assert report["problems"] == []
+    assert [(found["kind"], found["line"]) for found in report["problems"]] == [("unsupported", 2)]
 
 
 def test_providers_are_found_in_the_modules_beside_the_dag(parse):
@@ -63,10 +63,12 @@ def test_providers_are_found_in_the_modules_beside_the_dag(parse):
 @pytest.mark.parametrize(
     ("statement", "needed"),
     [
-        ("from airflow.providers.http.operators.http import HttpOperator", False),
+        ("from airflow.providers.http.operators.http import HttpOperator", True),
+        ("from airflow.providers.standard.sensors.python import PythonSensor", False),
+        ("from airflow.providers.standard.sensors.filesystem import FileSensor", True),
         ("from airflow.providers.standard.operators import empty", False),
         ("if (TYPE_CHECKING := 0): ...\nif TYPE_CHECKING: import airflow.providers.ftp", False),
-        ("from airflow.providers.http.hooks.http import HttpHook", True),
+        ("def f(): from airflow.providers.http.hooks.http import HttpHook", True),
         ("from airflow.providers.standard.operators.python import ExternalPythonOperator", True),
         ("with DAG('e'): task.virtualenv(task_id='v', requirements=['x'])(lambda: 1)()", True),
     ],
@@ -76,28 +78,110 @@ def test_a_provider_is_listed_only_if_it_is_needed(parse, statement, needed):
     assert (bool(report["providers"]), report["problems"]) == (needed, [])
 
 
+def test_only_the_first_release_sends_a_request_with_no_provider(parse):
+    source = f"{HEADER}DAG('d')\nfrom airflow.providers.http.operators.http import HttpOperator"
+    assert parse(source, "--leoflow=0.0")["providers"] == []
+
+
+def provider(path):
+    module, _, name = path.rpartition(".")
+    return f"from airflow.providers.{module} import {name} as X"
+
+
+HTTP = provider("http.operators.http.HttpOperator")
+ALWAYS, NEVER = ("0.0", "0.1", "0.5.12"), ()
+
+
 @pytest.mark.parametrize(
-    ("imports", "use"),
+    ("imports", "use", "subject", "releases"),
     [
-        ("from airflow.providers.amazon.aws.sensors.s3 import S3KeySensor as X", "X(task_id='t')"),
+        (provider("amazon.aws.sensors.s3.S3KeySensor"), "X(task_id='t')", "sensor", ["0.0"]),
+        ("", "task.sensor(task_id='t')(lambda: 1)()", "sensor", ["0.0"]),
+        (provider("ssh.operators.ssh.SSHOperator"), "X(task_id='t')", "SSHOperator", ["0.0"]),
+        ("", "task.pyspark(task_id='t')(lambda: 1)()", "@task.pyspark", ["0.0"]),
+        (HTTP, "X(task_id='t')", "", NEVER),
+        ("class ReadSensor(BaseOperator): ...", "ReadSensor(task_id='t')", "The operator", ALWAYS),
+        ("from cosmos import DbtRunOperator as X", "X(task_id='t')", "DbtRunOperator", ALWAYS),
+        (HTTP, "X(task_id='t', deferrable=True)", "Deferring", ALWAYS),
+        (HTTP, "X.partial(task_id='t').expand(data=[1])", "mapping", ALWAYS),
         (
-            "from airflow.providers.common.sql.operators import sql",
-            "sql.SQLCheckOperator(task_id='t')",
+            provider("common.sql.operators.sql.BranchSQLOperator"),
+            "X(task_id='t')",
+            "Branching",
+            ALWAYS,
         ),
-        ("from airflow.providers.ssh.operators.ssh import SSHOperator as X", "X.partial()"),
-        ("from airflow.operators.python import BranchPythonOperator as X", "X(task_id='t')"),
-        ("from cosmos import DbtRunOperator as X", "X(task_id='t')"),
-        ("class X(BaseOperator): ...", "X(task_id='t')"),
-        ("from airflow.sdk import Asset", "DAG('e', schedule=[Asset('rows')])"),
-        ("", "TaskGroup('g')"),
-        ("", "task(print).expand(n=[1])"),
-        ("", "task.docker(image='x')"),
+        (
+            provider("amazon.aws.operators.eks.EksPodOperator"),
+            "X(task_id='t')",
+            "container",
+            ALWAYS,
+        ),
+        (
+            provider("standard.sensors.external_task.ExternalTaskSensor"),
+            "X(task_id='t')",
+            "database",
+            ALWAYS,
+        ),
+        ("f = task(task_id='t')(lambda n=0: 1)", "f.expand(n=[1])", "mapping", ALWAYS),
+        ("f = task(task_id='t')(lambda: 1)", "f().as_teardown()", "teardown", ALWAYS),
+        ("f = task(task_id='t')(lambda: 1)", "task.run_if(bool)(f)()", "run_if", ALWAYS),
+        ("f = task(task_id='t', trigger_rule='always')(lambda: 1)", "f()", "rule always", ALWAYS),
+        ("f = task(task_id='t', trigger_rule='one_failed')(lambda: 1)", "f()", "", NEVER),
+        ("", "task.short_circuit(task_id='t')(lambda: 1)()", "Branching", ALWAYS),
+        ("", "task.docker(task_id='t', image='x')(lambda: 1)()", "container", ALWAYS),
+        ("", "TaskGroup('g')", "TaskGroup", ALWAYS),
+        ("from airflow.sdk import Asset", "DAG('e', schedule=[Asset('a')])", "assets", ALWAYS),
+        (
+            "from airflow.sdk import Asset",
+            "task(task_id='t', outlets=Asset('a'))(lambda: 1)()",
+            "outlet",
+            ALWAYS,
+        ),
+        (
+            "from airflow.sdk import EventsTimetable as X",
+            "DAG('e', schedule=X([]))",
+            "timetable",
+            ALWAYS,
+        ),
+        ("", "from airflow.providers.ftp.hooks.ftp import FTPHook", "inside the task", ALWAYS),
+        ("", "from airflow.providers.ftp import hooks", "inside the task", ALWAYS),
+        ("", "from airflow.operators.bash import BashOperator", "airflow.operators", ALWAYS),
+        ("", "Variable.set('k', 'v')", "database", ALWAYS),
     ],
 )
-def test_an_unsupported_feature_is_reported_at_its_line(parse, imports, use):
-    (problem,) = parse(f"{HEADER}{imports}\nwith DAG('d'):\n    {use}")["problems"]
-    assert (problem["kind"], problem["line"]) == ("unsupported", 4)
-    assert "not supported by Leoflow" in problem["message"]
+@pytest.mark.parametrize("release", ALWAYS)
+def test_a_release_refuses_a_feature_at_its_line(parse, imports, use, subject, releases, release):
+    report = parse(f"{HEADER}{imports}\nwith DAG('d'):\n    {use}", "--leoflow", release)
+    assert [(found["kind"], found["line"]) for found in report["problems"]] == (
+        [("unsupported", 4)] if release in releases else []
+    )
+    for problem in report["problems"]:
+        assert subject in problem["message"]
+        assert "not supported by Leoflow" in problem["message"]
+
+
+def test_every_refusal_is_reported_in_one_pass_and_once(parse):
+    Path("helpers.py").write_text("\nimport airflow.providers.ftp.hooks.ftp")
+    report = parse(f"""{HEADER}import helpers
+@task
+def a(x):
+    from airflow.providers.ssh.hooks.ssh import SSHHook
+with DAG("d"):
+    with TaskGroup("g"):
+        a(0)
+    for _ in "ab": a.expand(x=[1])
+1 / 0""")
+    assert [(Path(found["file"]).name, found["line"]) for found in report["problems"]] == [
+        ("dag.py", 10),
+        ("dag.py", 7),
+        ("dag.py", 9),
+        ("helpers.py", 2),
+    ]
+
+
+def test_a_release_that_is_no_number_is_refused(python):
+    done = python("-m", "airflow._leoflow.parser", "dag.py", "--leoflow=latest")
+    assert (done.returncode, "'latest' is not a Leoflow release" in done.stderr) == (2, True)
 
 
 @pytest.mark.parametrize(
@@ -107,6 +191,7 @@ def test_an_unsupported_feature_is_reported_at_its_line(parse, imports, use):
         ("1 / 0", "ZeroDivisionError"),
         ("raise SystemExit(3)", "SystemExit"),
         ("DAG('d')", "Two DAGs"),
+        ("DAG('e', schedule='61 25 * *')", "no cron expression"),
         ("from airflow.sdk import Dag", "shim lacks it"),
         ("def later(): from airflow.utils.db import merge_conn", "shim lacks it"),
         ("from json import lods", "lods"),
@@ -125,7 +210,7 @@ def test_packages_that_are_not_installed_do_not_stop_the_parser(parse):
         from datetime import datetime
         import pandas as pd, pendulum
         from tenacity import retry
-        from airflow.sdk import Param, Variable, dag, task
+        from airflow.sdk import ObjectStoragePath, Param, Variable, dag, task
         try:
             import ujson
         except ImportError:
@@ -140,6 +225,7 @@ def test_packages_that_are_not_installed_do_not_stop_the_parser(parse):
              params={"n": Param(1, type="integer")},
              default_args={"retry_delay": pendulum.duration(1)})
         def demo():
+            ObjectStoragePath("s3://bucket") / "key"
             load(f"{Variable.get('bucket')}/out")
         demo()
     """)

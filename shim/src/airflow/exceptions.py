@@ -18,6 +18,9 @@ class AirflowProviderDeprecationWarning(DeprecationWarning):
 class AirflowClusterPolicyViolation(AirflowException): ...
 
 
+class AirflowDagDuplicatedIdException(AirflowException): ...
+
+
 class DagNotFound(AirflowNotFoundException): ...
 
 

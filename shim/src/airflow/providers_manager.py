@@ -76,6 +76,10 @@ class ProvidersManager:
     def provider_configs(self) -> list[tuple[str, dict[str, Any]]]:
         return [(name, p.data["config"]) for name, p in _providers().items() if "config" in p.data]
 
+    @property
+    def filesystem_module_names(self) -> list[str]:
+        return sorted(str(module) for _, module in _entries("filesystems"))
+
     def find_task_decorator(self, name: str) -> Any:
         """Return what a provider declares for `@task.<name>`, or None."""
         declared = {entry["name"]: entry["class-name"] for _, entry in _entries("task-decorators")}

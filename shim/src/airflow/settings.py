@@ -2,7 +2,11 @@ import json as json
 import os
 from typing import Any
 
+from airflow.sdk.configuration import conf
+
 AIRFLOW_HOME = os.path.expanduser(os.environ.get("AIRFLOW_HOME", "~/airflow"))
+DAGS_FOLDER = conf.get("core", "dags_folder")
+PLUGINS_FOLDER = conf.get("core", "plugins_folder")
 
 
 def pod_mutation_hook(pod: Any) -> None:

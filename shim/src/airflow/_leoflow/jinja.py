@@ -32,14 +32,16 @@ class _Native(_Text, nativetypes.NativeEnvironment):
     template_class = nativetypes.NativeTemplate
 
 
-def environment(dag: Any, *, native: bool) -> jinja2.Environment:
-    """Without a DAG, as on Airflow, there are no template files and an unknown name is blank."""
+def environment(dag: Any, *, native: bool, strict: bool = True) -> jinja2.Environment:
+    """Without a DAG there are no template files. Unless `strict`, an unknown name is blank."""
     options: dict[str, Any] = {"cache_size": 0}
+    if strict:
+        options |= {"undefined": jinja2.StrictUndefined, "extensions": ["jinja2.ext.do"]}
     if dag:
+        folders = [dag.folder, *(dag.template_searchpath or ())]
         options |= {
-            "loader": jinja2.FileSystemLoader([dag.folder, *(dag.template_searchpath or ())]),
+            "loader": jinja2.FileSystemLoader(folders, encoding="utf-8-sig"),
             "undefined": dag.template_undefined or jinja2.StrictUndefined,
-            "extensions": ["jinja2.ext.do"],
             **(dag.jinja_environment_kwargs or {}),
         }
     env = (_Native if native else _Text)(**options)

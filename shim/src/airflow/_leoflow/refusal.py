@@ -1,4 +1,4 @@
-"""Refusals of what Leoflow cannot run, each naming the line of the DAG that asked for it."""
+"""Errors for calls that need a scheduler or a database, each naming the line that made it."""
 
 import os
 import sys
@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, NoReturn
 
 from airflow.sdk.exceptions import AirflowException
 
-NO_DATABASE = "There is no Airflow metadata database."
+NO_DATABASE = "It needs Airflow's metadata database."
+NO_SCHEDULER = "It needs Airflow's scheduler."
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 # Files that are an author's wherever they lie. The parser adds the one that it is given.
 dag_files: set[str] = set()
@@ -20,7 +21,7 @@ class Location(NamedTuple):
 
 
 class NotSupportedError(AirflowException, NotImplementedError):
-    """The DAG uses a feature of Airflow that Leoflow does not have."""
+    """A call needs a part of Airflow that a task's image does not have."""
 
     reason: str
     location: Location
@@ -33,7 +34,12 @@ def is_users(frame: FrameType) -> bool:
         return True
     if frame.f_globals.get("__name__", "").startswith("airflow."):
         return False
-    return not (file.startswith((_STANDARD_LIBRARY, "<frozen ")) or "site-packages" in file)
+    return not (is_standard(frame) or "site-packages" in file)
+
+
+def is_standard(frame: FrameType) -> bool:
+    file = frame.f_code.co_filename
+    return file.startswith((_STANDARD_LIBRARY, "<frozen ")) and "site-packages" not in file
 
 
 def dag_line() -> Location:
@@ -50,9 +56,13 @@ def dag_line() -> Location:
     return outside_airflow or Location("<unknown>", 0)
 
 
-def refusal(feature: str, advice: str = "", location: Location | None = None) -> NotSupportedError:
-    file, line = location = location or dag_line()
-    reason = f"{feature} is not supported by Leoflow. {advice}".rstrip()
+def unsupported(feature: str, advice: str) -> str:
+    return f"{feature} is not supported by Leoflow. {advice}".rstrip()
+
+
+def refusal(feature: str, advice: str = "") -> NotSupportedError:
+    file, line = location = dag_line()
+    reason = unsupported(feature, advice)
     error = NotSupportedError(f"{file}:{line}: {reason}")
     error.reason, error.location = reason, location
     return error

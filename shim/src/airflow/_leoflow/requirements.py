@@ -32,6 +32,12 @@ def advice(module: str) -> str:
     return add_to_yaml(distribution(module))
 
 
+def absent(module: str) -> ModuleNotFoundError:
+    """Return the error for using a part of a provider that is not installed."""
+    package = provider_package(module)
+    return ModuleNotFoundError(f"No module named {package!r}. {advice(module)}", name=package)
+
+
 def add_to_yaml(requirement: str) -> str:
     return f"Add this line under `dependencies:` in leoflow.yaml:\n  - {requirement}"
 

@@ -7,6 +7,8 @@ _HOME = os.environ.get("AIRFLOW_HOME", "~/airflow")
 DEFAULTS: dict[str, dict[str, str]] = {
     "core": {
         "allow_double_dot_in_ids": "False",
+        "dag_discovery_safe_mode": "True",
+        "dag_ignore_file_syntax": "glob",
         "dag_run_conf_overrides_params": "True",
         "dagbag_import_timeout": "30.0",
         "dags_are_paused_at_creation": "True",
@@ -74,6 +76,7 @@ DEFAULTS: dict[str, dict[str, str]] = {
     },
     "scheduler": {"catchup_by_default": "False", "create_cron_data_intervals": "False"},
     "secrets": {"backend": "", "backend_kwargs": "", "use_cache": "False"},
+    "sensors": {"default_timeout": "604800"},
     "smtp": {
         "smtp_host": "localhost",
         "smtp_mail_from": "airflow@example.com",
@@ -83,4 +86,5 @@ DEFAULTS: dict[str, dict[str, str]] = {
         "smtp_starttls": "True",
         "smtp_timeout": "30",
     },
+    "workers": {"secrets_backend": "", "secrets_backend_kwargs": ""},
 }

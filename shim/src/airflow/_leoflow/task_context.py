@@ -1,5 +1,6 @@
 """The part of a task's context that can be known without Airflow's supervisor."""
 
+import copy
 import sys
 from collections.abc import Mapping
 from types import FrameType
@@ -71,7 +72,7 @@ def _of_task(task: Any, context: Mapping[str, Any]) -> dict[str, Any]:
     if task.has_dag():
         values["dag"] = task.dag
     if "params" not in context:
-        params = ParamsDict(task.dag.params if task.has_dag() else None)
+        params = ParamsDict(copy.deepcopy(task.dag.params) if task.has_dag() else None)
         params.update(task.params)
         params.update(getattr(context.get("dag_run"), "conf", None) or {})
         values["params"] = params.validate()

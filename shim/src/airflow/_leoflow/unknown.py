@@ -9,8 +9,3 @@ make: Callable[[str], Any] | None = None
 
 class Unknown:
     """Base of the parser's placeholders."""
-
-
-def known(options: dict[str, Any]) -> dict[str, Any]:
-    """Leave out the options whose values the parser cannot know, so that their defaults apply."""
-    return {name: value for name, value in options.items() if not isinstance(value, Unknown)}

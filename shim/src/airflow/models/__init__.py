@@ -5,10 +5,12 @@ from airflow._leoflow.lazy import lazy_exports
 __getattr__ = lazy_exports(
     __name__,
     {
+        "airflow.models.base": "ID_LEN",
         "airflow.models.connection": "Connection",
         "airflow.models.dag": "DagModel",
-        "airflow.models.dagbag": "DagBag",
+        "airflow.dag_processing.dagbag": "DagBag",
         "airflow.models.dagrun": "DagRun",
+        "airflow.models.pool": "Pool",
         "airflow.models.taskinstance": "TaskInstance clear_task_instances",
         "airflow.models.taskreschedule": "TaskReschedule",
         "airflow.models.variable": "Variable",

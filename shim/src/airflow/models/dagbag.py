@@ -1,4 +1,1 @@
-from airflow._leoflow.refusal import DatabaseModel
-
-
-class DagBag(DatabaseModel): ...
+from airflow.dag_processing.dagbag import DagBag as DagBag

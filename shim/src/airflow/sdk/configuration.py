@@ -104,8 +104,10 @@ class AirflowConfigParser:
         try:
             return to(value)
         except (ImportError, KeyError, TypeError, ValueError) as error:
+            # JSON, such as a secrets backend's arguments, may hold a secret.
+            found = f"wrong: {error}" if to is json.loads else repr(value)
             raise AirflowConfigException(
-                f"Failed to convert value to {kind}: {_variable(section, key)} is {value!r}."
+                f"Failed to convert value to {kind}: {_variable(section, key)} is {found}."
             ) from error
 
 

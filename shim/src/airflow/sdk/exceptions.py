@@ -28,7 +28,15 @@ class AirflowFailException(AirflowException): ...
 class AirflowOptionalProviderFeatureException(AirflowException): ...
 
 
-class AirflowRescheduleException(AirflowException): ...
+class AirflowRescheduleException(AirflowException):
+    """A sensor's request to be poked again, by a new process, at `reschedule_date`."""
+
+    def __init__(self, reschedule_date: Any) -> None:
+        super().__init__(reschedule_date)
+        self.reschedule_date = reschedule_date
+
+
+class AirflowSecretsBackendAccessDenied(PermissionError): ...
 
 
 class AirflowSensorTimeout(AirflowException): ...
@@ -47,6 +55,16 @@ class FailFastDagInvalidTriggerRule(AirflowException): ...
 
 
 class ParamValidationError(AirflowException, ValueError): ...
+
+
+class TaskAlreadyInTaskGroup(AirflowException):
+    def __init__(self, task_id: str, existing_group_id: str | None, new_group_id: str) -> None:
+        super().__init__(task_id, existing_group_id, new_group_id)
+        self.task_id, self.new_group_id = task_id, new_group_id
+        self.existing_group_id = existing_group_id
+
+    def __str__(self) -> str:
+        return f"{self.task_id!r} is in another group already, so cannot join {self.new_group_id!r}"
 
 
 class TaskDeferralError(AirflowException): ...
@@ -79,30 +97,40 @@ class AirflowTaskTimeout(BaseException): ...
 class RemovedInAirflow4Warning(DeprecationWarning): ...
 
 
-class SchedulerRequest(BaseException):
-    """An operator's request to Airflow's scheduler. `execute` turns it into a refusal."""
+class TaskDeferred(BaseException):
+    """A task's request to wait for a trigger, and then to go on in `method_name`."""
 
-    feature: str
-
-    def __init__(self, **fields: Any) -> None:
-        super().__init__(f"{self.feature} is not supported by Leoflow")
-        vars(self).update(fields)
-
-
-class TaskDeferred(SchedulerRequest):
-    feature = "Deferring"
-
-
-class TaskAwaitingInput(SchedulerRequest):
-    feature = "Waiting for a person's input"
+    def __init__(
+        self,
+        *,
+        trigger: Any,
+        method_name: str,
+        kwargs: dict[str, Any] | None = None,
+        timeout: Any = None,
+    ) -> None:
+        super().__init__("Deferring needs Airflow's triggerer. Set deferrable=False.")
+        self.trigger, self.method_name = trigger, method_name
+        self.kwargs, self.timeout = kwargs, timeout
 
 
-class DagRunTriggerException(SchedulerRequest, AirflowException):
-    feature = "Triggering a DAG run"
+class TaskAwaitingInput(BaseException):
+    def __init__(
+        self, *, method_name: str, kwargs: dict[str, Any] | None = None, timeout: Any = None
+    ) -> None:
+        super().__init__("Waiting for a person's input needs Airflow's scheduler.")
+        self.method_name, self.kwargs, self.timeout = method_name, kwargs, timeout
 
 
-class DownstreamTasksSkipped(SchedulerRequest, AirflowException):
-    feature = "Branching"
+class DagRunTriggerException(AirflowException):
+    def __init__(self, **request: Any) -> None:
+        super().__init__("Triggering a DAG run needs Airflow's scheduler.")
+        vars(self).update(request)
+
+
+class DownstreamTasksSkipped(AirflowException):
+    def __init__(self, *, tasks: Any) -> None:
+        super().__init__(f"Skipping the tasks {tasks} needs Airflow's scheduler.")
+        self.tasks = tasks
 
 
 class ErrorType(enum.Enum):

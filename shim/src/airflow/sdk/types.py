@@ -1,9 +1,28 @@
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from airflow._leoflow.refusal import DatabaseModel
 
 
 class TaskInstance(DatabaseModel): ...
+
+
+class DagRunProtocol(Protocol):
+    dag_id: str
+    run_id: str
+    conf: dict[str, Any] | None
+
+
+class RuntimeTaskInstanceProtocol(Protocol):
+    """The part of the context's `ti` that Leoflow's runner gives."""
+
+    dag_id: str
+    task_id: str
+    run_id: str
+    try_number: int
+
+    def xcom_pull(self, task_ids: Any = None, dag_id: Any = None, key: str = ...) -> Any: ...
+
+    def xcom_push(self, key: str, value: Any) -> None: ...
 
 
 class TaskInstanceKey(NamedTuple):
@@ -12,3 +31,14 @@ class TaskInstanceKey(NamedTuple):
     run_id: str
     try_number: int = 1
     map_index: int = -1
+
+    @property
+    def primary(self) -> tuple[str, str, str, int]:
+        return self.dag_id, self.task_id, self.run_id, self.map_index
+
+    @property
+    def key(self) -> "TaskInstanceKey":
+        return self
+
+    def with_try_number(self, try_number: int) -> "TaskInstanceKey":
+        return self._replace(try_number=try_number)

@@ -1,5 +1,30 @@
-from airflow._leoflow.refusal import refused_function
+"""Renews a Kerberos ticket from a keytab, with kinit."""
 
-_ADVICE = "Run kinit before the task, and give the hook the ticket cache."
+import logging
+import subprocess
+import sys
 
-get_kerberos_principal = renew_from_kt = refused_function("Renewing Kerberos tickets", _ADVICE)
+from airflow.sdk.configuration import conf
+from airflow.utils.net import get_hostname
+
+
+def get_kerberos_principal(principal: str | None) -> str:
+    return principal or conf.get("kerberos", "principal").replace("_HOST", get_hostname())
+
+
+def renew_from_kt(principal: str | None, keytab: str, exit_on_fail: bool = True) -> int:
+    command = [
+        conf.get("kerberos", "kinit_path"),
+        "-f" if conf.getboolean("kerberos", "forwardable") else "-F",
+        "-a" if conf.getboolean("kerberos", "include_ip") else "-A",
+        *("-r", f"{conf.getint('kerberos', 'reinit_frequency')}m"),
+        *("-k", "-t", keytab, "-c", conf.get("kerberos", "ccache")),
+        get_kerberos_principal(principal),
+    ]
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        failure = "kinit ended with status %s: %s%s"
+        logging.getLogger(__name__).error(failure, done.returncode, done.stdout, done.stderr)
+        if exit_on_fail:
+            sys.exit(done.returncode)
+    return done.returncode

@@ -1,6 +1,9 @@
-from airflow.sdk.definitions.timetables import (
-    CronDataIntervalTimetable as CronDataIntervalTimetable,
-)
-from airflow.sdk.definitions.timetables import (
-    DeltaDataIntervalTimetable as DeltaDataIntervalTimetable,
-)
+from airflow.timetables._cron import CronMixin
+from airflow.timetables._delta import DeltaMixin
+from airflow.timetables.base import Timetable
+
+
+class CronDataIntervalTimetable(CronMixin, Timetable): ...
+
+
+class DeltaDataIntervalTimetable(DeltaMixin, Timetable): ...

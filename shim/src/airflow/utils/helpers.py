@@ -6,7 +6,7 @@ from airflow._leoflow.refusal import refused_function
 from airflow.sdk.definitions._internal.node import validate_key as validate_key
 from airflow.sdk.definitions._internal.types import is_arg_set
 
-build_airflow_dagrun_url = refused_function("A link to Airflow's web pages")
+build_airflow_dagrun_url = refused_function("A link to a run", "It needs Airflow's web server.")
 
 
 def is_container(obj: object) -> bool:

@@ -6,7 +6,9 @@ import sys
 from typing import Any
 
 
-def parse(dag_file: str | os.PathLike[str], timeout: float = 60) -> dict[str, Any]:
+def parse(
+    dag_file: str | os.PathLike[str], timeout: float = 60, *, leoflow: str | None = None
+) -> dict[str, Any]:
     """Return the report on a DAG file. It is loaded in a process of its own, as it is a program."""
     import subprocess
 
@@ -14,8 +16,9 @@ def parse(dag_file: str | os.PathLike[str], timeout: float = 60) -> dict[str, An
 
     home = os.path.dirname(os.path.dirname(airflow.__file__))
     path = os.pathsep.join(filter(None, (home, os.environ.get("PYTHONPATH"))))
+    release = [f"--leoflow={leoflow}"] if leoflow else []
     done = subprocess.run(
-        [sys.executable, "-m", __name__, os.fspath(dag_file)],
+        [sys.executable, "-m", __name__, *release, "--", os.fspath(dag_file)],
         env={**os.environ, "PYTHONPATH": path},
         stdout=subprocess.PIPE,
         timeout=timeout,

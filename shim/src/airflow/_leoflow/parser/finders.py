@@ -1,5 +1,6 @@
 """The parser's import hooks. They exist in no other mode."""
 
+import functools
 import sys
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
@@ -7,15 +8,27 @@ from types import FrameType, ModuleType
 from typing import Any
 
 from airflow import exceptions, sdk
-from airflow._leoflow import imports, operator_policy, unknown
+from airflow._leoflow import imports, unknown
 from airflow._leoflow.parser import source
 from airflow._leoflow.parser.placeholder import Placeholder, operator_class
-from airflow._leoflow.refusal import Location, is_users, refused_function
+from airflow._leoflow.refusal import Location, is_users
 from airflow.providers_manager import ProvidersManager
 from airflow.sdk.bases.decorator import DecoratedOperator, task_decorator_factory
 
 # This module only hands on the core's names, and DAG, @task and the like must be the real ones.
 _COMPAT_SDK = "airflow.providers.common.compat.sdk"
+# These modules of the shim need a package that the parser does not have.
+_NEED_PACKAGES = ("airflow.io", "airflow.listeners", "airflow.sdk.io")
+_IMPORT_MACHINERY = ("<frozen importlib._bootstrap", source.__file__)
+_DECORATED_OPERATORS = {
+    "branch_external_python": "standard.operators.python.BranchExternalPythonOperator",
+    "branch_virtualenv": "standard.operators.python.BranchPythonVirtualenvOperator",
+    "docker": "docker.operators.docker.DockerOperator",
+    "external_python": "standard.operators.python.ExternalPythonOperator",
+    "kubernetes": "cncf.kubernetes.operators.pod.KubernetesPodOperator",
+    "kubernetes_cmd": "cncf.kubernetes.operators.pod.KubernetesPodOperator",
+    "virtualenv": "standard.operators.python.PythonVirtualenvOperator",
+}
 
 
 class _PlaceholderLoader:
@@ -52,6 +65,8 @@ class _ProviderFinder:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
+        if name.startswith(_NEED_PACKAGES):
+            return _placeholder_spec(name)
         if not name.startswith(f"{imports.PROVIDERS}."):
             return None
         spec: Any = imports.stand_in(name) or _placeholder_spec(name)
@@ -71,7 +86,7 @@ class AbsentPackageFinder:
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         frame: FrameType | None = sys._getframe(1)
-        while frame and frame.f_code.co_filename.startswith("<frozen importlib._bootstrap"):
+        while frame and frame.f_code.co_filename.startswith(_IMPORT_MACHINERY):
             frame = frame.f_back
         if frame is None or not is_users(frame):
             return None
@@ -88,18 +103,26 @@ class AbsentPackageFinder:
 
 
 def _task_decorator(manager: ProvidersManager, name: str) -> Any:
-    if name not in operator_policy.STANDARD_DECORATORS:
-        return refused_function(f"@task.{name}", operator_policy.COMPILER_ADVICE)
-    path = (
-        f"airflow.providers.standard.operators.python.{operator_policy.STANDARD_DECORATORS[name]}"
-    )
+    """Any provider may declare the name, and only those that a policy asks about are known."""
+    known = _DECORATED_OPERATORS.get(name, f"unknown.operators.{name}.Operator")
 
-    class Decorated(DecoratedOperator, operator_class(path)):  # type: ignore[misc]
+    class Decorated(DecoratedOperator, operator_class(f"{imports.PROVIDERS}.{known}")):  # type: ignore[misc]
         custom_operator_name = f"@task.{name}"
 
-    return lambda function=None, **kwargs: task_decorator_factory(
-        function, decorated_operator_class=Decorated, **kwargs
-    )
+    return functools.partial(task_decorator_factory, decorated_operator_class=Decorated)
+
+
+def _with_known_options(init: Any) -> Any:
+    """Leave out the options whose values the parser cannot know, so that their defaults apply."""
+
+    def known(options: dict[str, Any]) -> dict[str, Any]:
+        return {
+            name: known(value) if name == "default_args" and isinstance(value, dict) else value
+            for name, value in options.items()
+            if name.endswith("_id") or not isinstance(value, Placeholder)
+        }
+
+    return functools.wraps(init)(lambda *args, **kwargs: init(*args, **known(kwargs)))
 
 
 def install() -> AbsentPackageFinder:
@@ -108,4 +131,6 @@ def install() -> AbsentPackageFinder:
     sys.meta_path.append(absent)
     unknown.make = Placeholder
     ProvidersManager.find_task_decorator = _task_decorator  # type: ignore[method-assign, assignment]
+    for owner in (sdk.DAG, sdk.TaskGroup, sdk.BaseOperator, sdk.BaseSensorOperator):
+        owner.__init__ = _with_known_options(owner.__init__)
     return absent

@@ -7,14 +7,14 @@ import sys
 from types import FunctionType
 from typing import Any, NoReturn
 
-from airflow._leoflow import operator_policy, options
-from airflow._leoflow.refusal import is_users, refusal
+from airflow._leoflow.outline import OperatorOutline
+from airflow._leoflow.refusal import is_users
 from airflow._leoflow.unknown import Unknown
 from airflow.sdk.bases.operator import BaseOperator
 from airflow.sdk.bases.sensor import BaseSensorOperator
+from airflow.sdk.definitions.taskgroup import TaskGroup
 
 _OPERATOR = re.compile(r".*(\.(operators|sensors|transfers)\..*\b[A-Z]\w*|Operator|Sensor)")
-_BASE_ARGUMENTS = {*options.OPERATOR, "task_id", "dag", "params", "default_args"}
 
 
 class UnknownValueError(Exception):
@@ -39,18 +39,18 @@ class Placeholder(Unknown, datetime.tzinfo):
     def __deepcopy__(self, memo: object) -> "Placeholder":
         return self
 
-    def __getattr__(self, name: str) -> "Placeholder":
+    def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
         if name == "partial" and _OPERATOR.fullmatch(self._name):
-            raise refusal(operator_policy.DYNAMIC_MAPPING)
+            return operator_class(self._name).partial
         return Placeholder(f"{self._name}.{name}")
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if "task_id" in kwargs and self._name.rpartition(".")[2][:1].isupper():
             return operator_class(self._name)(**kwargs)
         if self._name.endswith("TaskGroup"):
-            raise refusal("TaskGroup")
+            return TaskGroup(kwargs.get("group_id", "group"), add_suffix_on_collision=True)
         if len(args) == 1 and not kwargs and isinstance(args[0], FunctionType | type):
             return args[0]  # It is used as a decorator.
         return Placeholder(f"{self._name}()")
@@ -96,23 +96,12 @@ class _UnknownBase:
 
     def __init_subclass__(cls, **kwargs: Any) -> None: ...
 
-    def __getattr__(self, name: str) -> Placeholder:
+    def __getattr__(self, name: str) -> Any:
         return Placeholder(type(self).__name__).__getattr__(name)
-
-
-class _AnyOperator(BaseOperator):
-    """Takes any arguments, and depends on the tasks whose results are among them."""
-
-    template_fields = ("arguments",)
-
-    def __init__(self, **kwargs: Any) -> None:
-        super().__init__(**{name: kwargs[name] for name in kwargs.keys() & _BASE_ARGUMENTS})
-        self.arguments = kwargs
-        self.deferrable = kwargs.get("deferrable", kwargs["default_args"].get("deferrable"))
 
 
 @functools.cache
 def operator_class(path: str) -> type[BaseOperator]:
     module, _, name = path.rpartition(".")
-    bases = (_AnyOperator, BaseSensorOperator) if ".sensors." in path else (_AnyOperator,)
+    bases = (OperatorOutline, BaseSensorOperator) if ".sensors." in path else (OperatorOutline,)
     return type(name, bases, {"__module__": module})

@@ -8,34 +8,40 @@ from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
-from airflow._leoflow import imports, operator_policy, requirements
-from airflow._leoflow.parser import finders, source
-from airflow._leoflow.refusal import Location, NotSupportedError, dag_files, is_users, refusal
+from airflow._leoflow import imports, requirements
+from airflow._leoflow.outline import OperatorOutline
+from airflow._leoflow.parser import features, finders, source
+from airflow._leoflow.parser.policy import Policy
+from airflow._leoflow.refusal import Location, NotSupportedError, dag_files, is_users, unsupported
 from airflow.sdk.definitions._internal.contextmanager import DagContext
-from airflow.sdk.definitions.asset import Asset
-from airflow.sdk.exceptions import AirflowDagCycleException
+from airflow.sdk.definitions.decorators import STANDARD_ONLY
+from airflow.sdk.exceptions import AirflowException
 from airflow.sdk.log import redact
 
 Entry = dict[str, Any]
 
 
-def report_on(dag_file: str) -> Entry:
+def report_on(dag_file: str, policy: Policy) -> Entry:
     file = os.path.abspath(dag_file)
     dag_files.add(file)
     absent = finders.install()
-    problems = list(_load(file))
+    with source.recording() as ran:
+        problems = list(_load(file))
     dags = list(DagContext.created)
     if not dags and not problems:
         message = "The file makes no DAG. A function under @dag must also be called."
         problems.append(_problem("error", message, Location(file, 1)))
     problems += _dag_problems(dags)
+    stopped_at = {(problem["file"], problem["line"]) for problem in problems}
+    for use in features.refused_uses(dags, ran, policy):
+        message = unsupported(use.subject, use.feature.value)
+        problems.append(_problem("unsupported", message, use.location))
 
     found = list(source.all_imports(file))
-    stopped_at = {(problem["file"], problem["line"]) for problem in problems}
     problems += _lacking_names([i for i in found if (i.file, i.line) not in stopped_at])
     return {
         "dags": [_describe(dag) for dag in dags],
-        "providers": _providers(found, dags),
+        "providers": _providers(found, dags, policy),
         "problems": problems,
         "unresolved": [{"module": name, **at._asdict()} for name, at in absent.unresolved.items()],
     }
@@ -51,7 +57,7 @@ def _load(file: str) -> Iterator[Entry]:
         with open(file, "rb") as text:
             exec(compile(text.read(), file, "exec"), vars(module))
     except NotSupportedError as error:
-        yield _unsupported(error)
+        yield _problem("unsupported", error.reason, error.location)
     except BaseException as error:
         if isinstance(error, SyntaxError):
             message, at = error.msg, Location(error.filename or file, error.lineno or 1)
@@ -72,16 +78,11 @@ def _dag_problems(dags: list[Any]) -> Iterator[Entry]:
         if dag.dag_id in seen:
             yield _problem("error", f"Two DAGs have the id {dag.dag_id!r}.", dag._location)
         seen.add(dag.dag_id)
-        schedule = dag.schedule if isinstance(dag.schedule, list | tuple) else [dag.schedule]
-        if any(isinstance(item, Asset) for item in schedule):
-            yield _unsupported(refusal("Scheduling by assets", location=dag._location))
         try:
+            dag.validate()
             dag.check_cycle()
-        except AirflowDagCycleException as error:
+        except (AirflowException, ValueError) as error:
             yield _problem("error", str(error), dag._location)
-        for task in dag.tasks:
-            if refused := operator_policy.refused_by_compiler(type(task), task._location):
-                yield _unsupported(refused)
 
 
 def _lacking_names(found: list[source.Import]) -> Iterator[Entry]:
@@ -97,20 +98,20 @@ def _lacking_names(found: list[source.Import]) -> Iterator[Entry]:
                 yield _problem("error", str(error), Location(item.file, item.line))
 
 
-def _providers(found: list[source.Import], dags: list[Any]) -> list[Entry]:
+def _providers(found: list[source.Import], dags: list[Any], policy: Policy) -> list[Entry]:
     needed = {
         (module, Location(item.file, item.line)): None
         for item in found
-        if (module := _provider_module(item)) and not _shim_supplies(module, item.name)
+        if (module := _provider_module(item)) and not _shim_supplies(module, item.name, policy)
     }
     for task in (task for dag in dags for task in dag.tasks):
-        if task.operator_name.removeprefix("@task.") in operator_policy.STANDARD_DECORATORS:
+        if task.operator_name.removeprefix("@task.") in STANDARD_ONLY:
             needed["airflow.providers.standard.decorators", task._location] = None
         # An old path, such as airflow.operators.email, leads to a provider without naming it.
-        home = type(task).__module__
+        home = task.operator_class.__module__
         if (
             requirements.names_provider(home)
-            and not _shim_supplies(home, task.task_type)
+            and not _shim_supplies(home, task.task_type, policy)
             and all(
                 requirements.distribution(m) != requirements.distribution(home) for m, _ in needed
             )
@@ -130,12 +131,16 @@ def _provider_module(item: source.Import) -> str | None:
     return None
 
 
-def _shim_supplies(module: str, name: str | None) -> bool:
+def _shim_supplies(module: str, name: str | None, policy: Policy) -> bool:
+    """Tell whether a task that uses the name can run with no provider."""
+    if module.startswith("airflow.providers.http") and not policy.sends_http:
+        return False
     if not imports.stand_in_file(module):
         return False
     if name in (None, "*") or imports.stand_in_file(f"{module}.{name}"):
         return True
-    return name in vars(importlib.import_module(module))
+    supplied = vars(importlib.import_module(module)).get(name)
+    return supplied is not None and OperatorOutline not in getattr(supplied, "__mro__", ())
 
 
 def _describe(dag: Any) -> Entry:
@@ -147,10 +152,6 @@ def _describe(dag: Any) -> Entry:
         [task.task_id, after] for task in dag.tasks for after in task.downstream_task_ids
     )
     return {"dag_id": dag.dag_id, "tasks": tasks, "edges": edges}
-
-
-def _unsupported(error: NotSupportedError) -> Entry:
-    return _problem("unsupported", error.reason, error.location)
 
 
 def _problem(kind: str, message: str, location: Location) -> Entry:

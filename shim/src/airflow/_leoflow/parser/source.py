@@ -1,10 +1,15 @@
 """Finds the imports in a DAG's files without running them, so those in task bodies too."""
 
 import ast
+import builtins
+import contextlib
 import functools
 import os
+import sys
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from airflow._leoflow.refusal import is_users
 
 _CATCHES_IMPORT_ERROR = {"ImportError", "ModuleNotFoundError"}
 
@@ -26,6 +31,25 @@ def imports_of(file: str) -> list[Import]:
             return list(_walk(ast.parse(source.read()), file, optional=False))
     except (OSError, SyntaxError, ValueError):
         return []
+
+
+@contextlib.contextmanager
+def recording() -> Iterator[list[Import]]:
+    """Collect the import statements of the author's files that run during the block."""
+    ran: list[Import] = []
+    original = builtins.__import__
+
+    def record(*args: Any, **kwargs: Any) -> Any:
+        if is_users(frame := sys._getframe(1)):
+            here = imports_of(frame.f_code.co_filename)
+            ran.extend(found for found in here if found.line == frame.f_lineno)
+        return original(*args, **kwargs)
+
+    builtins.__import__ = record
+    try:
+        yield ran
+    finally:
+        builtins.__import__ = original
 
 
 def all_imports(dag_file: str) -> Iterator[Import]:

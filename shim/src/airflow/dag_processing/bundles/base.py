@@ -2,4 +2,4 @@ from airflow._leoflow.refusal import Refused
 
 
 class BaseDagBundle(Refused):
-    advice = "It delivers a DAG in an image."
+    advice = "It needs Airflow's DAG processor."

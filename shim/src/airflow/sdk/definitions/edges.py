@@ -1,6 +1,7 @@
 from typing import Any
 
-from airflow.sdk.definitions._internal.mixins import DependencyMixin, link
+from airflow.sdk.definitions._internal.mixins import DependencyMixin, nodes_of
+from airflow.sdk.definitions._internal.node import DAGNode
 
 
 class EdgeModifier(DependencyMixin):
@@ -13,15 +14,39 @@ class EdgeModifier(DependencyMixin):
 
     @property
     def roots(self) -> list[Any]:
-        return []
+        return [task for node in self._downstream for task in node.roots]
 
-    def remember(self, other: Any, *, upstream: bool) -> None:
-        if upstream:
-            self._upstream.append(other)
-            link(other, self._downstream, self)
-        else:
-            self._downstream.append(other)
-            link(self._upstream, other, self)
+    @property
+    def leaves(self) -> list[Any]:
+        return [task for node in self._upstream for task in node.leaves]
+
+    def set_upstream(self, task_or_task_list: Any, edge_modifier: Any = None) -> None:
+        self._upstream += nodes_of(task_or_task_list)
+        self._widen_to_groups()
+        for node in self._downstream:
+            node.set_upstream(task_or_task_list, self)
+
+    def set_downstream(self, task_or_task_list: Any, edge_modifier: Any = None) -> None:
+        self._downstream += nodes_of(task_or_task_list)
+        self._widen_to_groups()
+        for node in self._upstream:
+            node.set_downstream(task_or_task_list, self)
+
+    def update_relative(self, other: Any, upstream: bool = True, edge_modifier: Any = None) -> None:
+        (self.set_upstream if upstream else self.set_downstream)(other)
+
+    def _widen_to_groups(self) -> None:
+        """As on Airflow, a label that crosses a group's border is attached to the whole group."""
+        nodes = [getattr(node, "operator", node) for node in self._upstream + self._downstream]
+        groups = {node.task_group for node in nodes if getattr(node, "task_group", None)}
+        if self._upstream and self._downstream and len(groups) > 1:
+            self._upstream = list(map(_group_or_itself, self._upstream))
+            self._downstream = list(map(_group_or_itself, self._downstream))
+
+
+def _group_or_itself(node: Any) -> Any:
+    group = getattr(node, "task_group", None) if isinstance(node, DAGNode) else None
+    return group if group and not group.is_root else node
 
 
 def Label(label: str) -> EdgeModifier:

@@ -1,8 +1,13 @@
-"""Providers subclass these at import. Using one is refused, as Leoflow would never ask it."""
+"""Policies that say whether a failed task is tried again. Acting on one is a runner's job."""
 
+import abc
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
 from enum import Enum
+from typing import Any
 
-from airflow._leoflow.refusal import Refused
+from airflow.sdk.module_loading import import_string
 
 
 class RetryAction(Enum):
@@ -12,20 +17,74 @@ class RetryAction(Enum):
     RESCHEDULE = "reschedule"
 
 
-class _Policy(Refused):
-    advice = "Set retries and retry_delay instead."
+@dataclass(frozen=True)
+class RetryDecision:
+    action: RetryAction = RetryAction.DEFAULT
+    retry_delay: timedelta | None = None
+    reason: str | None = None
+    max_reschedules: int | None = None
+    reschedule_timeout: timedelta | None = None
+
+    @classmethod
+    def fail(cls, reason: str | None = None) -> "RetryDecision":
+        return cls(RetryAction.FAIL, reason=reason)
+
+    @classmethod
+    def retry(cls, delay: timedelta | None = None, reason: str | None = None) -> "RetryDecision":
+        return cls(RetryAction.RETRY, delay, reason)
+
+    @classmethod
+    def reschedule(cls, delay: timedelta | None = None, **bounds: Any) -> "RetryDecision":
+        return cls(RetryAction.RESCHEDULE, delay, **bounds)
+
+    @classmethod
+    def default(cls) -> "RetryDecision":
+        return cls()
 
 
-class ChainRetryPolicy(_Policy): ...
+class RetryPolicy(abc.ABC):
+    @abc.abstractmethod
+    def evaluate(
+        self, exception: BaseException, try_number: int, max_tries: int, context: Any = None
+    ) -> RetryDecision: ...
 
 
-class ExceptionRetryPolicy(_Policy): ...
+@dataclass
+class RetryRule:
+    exception: Any
+    action: RetryAction = RetryAction.RETRY
+    retry_delay: timedelta | None = None
+    reason: str | None = None
+    match_subclasses: bool = True
+    max_reschedules: int | None = None
+    reschedule_timeout: timedelta | None = None
+
+    def matches(self, exc: BaseException) -> bool:
+        given = self.exception if isinstance(self.exception, list) else [self.exception]
+        kinds = tuple(import_string(kind) if isinstance(kind, str) else kind for kind in given)
+        return isinstance(exc, kinds) if self.match_subclasses else type(exc) in kinds
 
 
-class RetryDecision(_Policy): ...
+@dataclass(eq=False)
+class ExceptionRetryPolicy(RetryPolicy):
+    rules: list[RetryRule]
+    default: RetryAction = RetryAction.DEFAULT
+
+    def evaluate(
+        self, exception: BaseException, try_number: int, max_tries: int, context: Any = None
+    ) -> RetryDecision:
+        if not (rule := next((rule for rule in self.rules if rule.matches(exception)), None)):
+            return RetryDecision(self.default)
+        bounds = (rule.max_reschedules, rule.reschedule_timeout)
+        return RetryDecision(rule.action, rule.retry_delay, rule.reason, *bounds)
 
 
-class RetryPolicy(_Policy): ...
+@dataclass(eq=False)
+class ChainRetryPolicy(RetryPolicy):
+    policies: Sequence[RetryPolicy]
 
-
-class RetryRule(_Policy): ...
+    def evaluate(
+        self, exception: BaseException, try_number: int, max_tries: int, context: Any = None
+    ) -> RetryDecision:
+        decisions = (p.evaluate(exception, try_number, max_tries, context) for p in self.policies)
+        return next((d for d in decisions if d.action is not RetryAction.DEFAULT), RetryDecision())

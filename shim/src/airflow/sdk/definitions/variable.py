@@ -2,11 +2,11 @@ import os
 from typing import Any, NoReturn
 
 from airflow._leoflow import environment, masking, unknown
-from airflow._leoflow.refusal import refusal
+from airflow._leoflow.refusal import NO_DATABASE, refusal
 from airflow.sdk.definitions._internal.types import NOTSET
 from airflow.sdk.exceptions import AirflowRuntimeError, ErrorResponse, ErrorType
 
-_READ_ONLY = "A task can only read variables; change them in Leoflow."
+_READ_ONLY = f"{NO_DATABASE} Change variables in Leoflow."
 
 
 class Variable:
@@ -34,7 +34,7 @@ class Variable:
     @classmethod
     def keys(cls, prefix: str | None = None) -> list[str]:
         """Return the keys in lower case, as the environment does not keep theirs."""
-        start = environment.VARIABLE_PREFIX
+        start = environment.VAR_ENV_PREFIX
         names = (name for name in os.environ if name.startswith(start + (prefix or "").upper()))
         return sorted(name.removeprefix(start).lower() for name in names)
 

@@ -1,8 +1,7 @@
-from collections.abc import Iterator
+import itertools
+from collections.abc import Callable, Iterator
 from typing import Any, NoReturn
 
-from airflow._leoflow.operator_policy import DYNAMIC_MAPPING
-from airflow._leoflow.refusal import refusal
 from airflow.sdk.bases.xcom import XCOM_RETURN_KEY
 from airflow.sdk.definitions._internal.mixins import DependencyMixin, ResolveMixin
 from airflow.sdk.definitions._internal.types import NOTSET, is_arg_set
@@ -37,7 +36,10 @@ class XComArg(ResolveMixin, DependencyMixin):
 
     @property
     def roots(self) -> list[Any]:
-        return [self.operator]
+        return [operator for operator, _ in self.iter_references()]
+
+    is_setup = property(lambda self: self.operator.is_setup)
+    is_teardown = property(lambda self: self.operator.is_teardown)
 
     def iter_references(self) -> Iterator[tuple[Any, str]]:
         yield self.operator, self.key
@@ -51,10 +53,21 @@ class XComArg(ResolveMixin, DependencyMixin):
             return None
         raise XComNotFound(self.operator.dag_id, task_id, self.key)
 
-    def map(self, *args: Any, **kwargs: Any) -> NoReturn:
-        raise refusal(DYNAMIC_MAPPING, "That includes .map, .zip and .concat on a task's result.")
+    def map(self, f: Callable[[Any], Any]) -> "XComArg":
+        if hasattr(f, "operator_class"):
+            raise ValueError("map() takes a plain function, not a @task")
+        return _Combination([self], lambda values: [f(value) for value in values])
 
-    zip = concat = map
+    def zip(self, *others: "XComArg", fillvalue: Any = NOTSET) -> "XComArg":
+        def pair(*lists: Any) -> list[Any]:
+            if is_arg_set(fillvalue):
+                return list(itertools.zip_longest(*lists, fillvalue=fillvalue))
+            return list(zip(*lists, strict=False))
+
+        return _Combination([self, *others], pair)
+
+    def concat(self, *others: "XComArg") -> "XComArg":
+        return _Combination([self, *others], lambda *lists: list(itertools.chain(*lists)))
 
     @staticmethod
     def iter_xcom_references(arg: Any) -> Iterator[tuple[Any, str]]:
@@ -66,7 +79,24 @@ class XComArg(ResolveMixin, DependencyMixin):
 
     @staticmethod
     def apply_upstream_relationship(op: Any, arg: Any) -> None:
-        op.set_upstream([operator for operator, _ in XComArg.iter_xcom_references(arg)])
+        for operator, _ in XComArg.iter_xcom_references(arg):
+            op.set_upstream(operator)
+
+
+class _Combination(XComArg):
+    """The results of other tasks, put through `map`, `zip` or `concat`."""
+
+    def __init__(self, sources: list[XComArg], combine: Callable[..., list[Any]]) -> None:
+        if sources[0].key != XCOM_RETURN_KEY:
+            raise ValueError(f"Only a task's result can be mapped, not its {sources[0].key!r}")
+        super().__init__(sources[0].operator)
+        self._sources, self._combine = sources, combine
+
+    def iter_references(self) -> Iterator[tuple[Any, str]]:
+        return self.iter_xcom_references(self._sources)
+
+    def resolve(self, context: Any) -> Any:
+        return self._combine(*(source.resolve(context) for source in self._sources))
 
 
 PlainXComArg = XComArg

@@ -1,5 +1,6 @@
 """Calls a task's function. A generator's result is its return value, as on Airflow."""
 
+import inspect
 from collections.abc import Callable
 from types import GeneratorType, SimpleNamespace
 from typing import Any
@@ -10,7 +11,8 @@ def create_executable_runner(
 ) -> SimpleNamespace:
     def run(*args: Any, **kwargs: Any) -> Any:
         result = func(*args, **kwargs)
-        while isinstance(result, GeneratorType):
+        # A generator that a plain function returns is its result, and is left unread.
+        while isinstance(result, GeneratorType) and inspect.isgeneratorfunction(func):
             try:
                 next(result)
             except StopIteration as end:

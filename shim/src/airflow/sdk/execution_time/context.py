@@ -31,10 +31,19 @@ AIRFLOW_VAR_NAME_FORMAT_MAPPING = {
 }
 
 # As on Airflow this is shared by all threads, so that a task's own threads see its context.
-_CURRENT_CONTEXT: list[dict[str, Any]] = []
+_CURRENT_CONTEXT: list[Any] = []
 
 
 class AssetStateStoreAccessors(DatabaseModel): ...
+
+
+class InletEventsAccessors(DatabaseModel): ...
+
+
+class OutletEventAccessors(DatabaseModel): ...
+
+
+class TriggeringAssetEventsAccessor(DatabaseModel): ...
 
 
 class _Accessor:
@@ -86,7 +95,7 @@ class VariableAccessor(_Accessor):
 
 
 @contextlib.contextmanager
-def set_current_context(context: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def set_current_context(context: Any) -> Iterator[Any]:
     _CURRENT_CONTEXT.append(context)
     try:
         yield context
@@ -94,7 +103,7 @@ def set_current_context(context: dict[str, Any]) -> Iterator[dict[str, Any]]:
         _CURRENT_CONTEXT.pop()
 
 
-def context_get_outlet_events(context: dict[str, Any]) -> Any:
+def context_get_outlet_events(context: Any) -> Any:
     return context.get("outlet_events")
 
 

@@ -1,8 +1,11 @@
-from airflow._leoflow.refusal import Refused, refused_function
-from airflow.sdk.exceptions import TaskAwaitingInput
+from typing import TypedDict
 
-get_hitl_detail_content_detail = refused_function(TaskAwaitingInput.feature)
+from airflow._leoflow.refusal import NO_DATABASE, refused_function
+
+get_hitl_detail_content_detail = refused_function("Asking a person for input", NO_DATABASE)
 update_hitl_detail_response = upsert_hitl_detail = get_hitl_detail_content_detail
 
 
-class HITLUser(Refused): ...
+class HITLUser(TypedDict):
+    id: str
+    name: str

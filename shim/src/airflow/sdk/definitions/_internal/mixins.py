@@ -1,62 +1,75 @@
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar
 
-from airflow._leoflow.refusal import refused_function
+_Other = TypeVar("_Other")
+_Self = TypeVar("_Self", bound="DependencyMixin")
 
 
 class DependencyMixin:
     """Anything that `>>` and `<<` can join."""
 
-    __enter__ = __exit__ = refused_function(
-        "A `with` block of setup and teardown tasks", "Join them with >> instead."
-    )
-
     @property
     def roots(self) -> list[Any]:
-        """The operators that an edge to or from this object attaches to."""
+        """The tasks that an edge to this object ends at."""
         raise NotImplementedError
 
     @property
     def leaves(self) -> list[Any]:
+        """The tasks that an edge from this object starts at."""
         return self.roots
 
     def set_upstream(self, task_or_task_list: Any, edge_modifier: Any = None) -> None:
-        link(task_or_task_list, self, edge_modifier)
+        for task in self.roots:
+            task.set_upstream(task_or_task_list, edge_modifier)
 
     def set_downstream(self, task_or_task_list: Any, edge_modifier: Any = None) -> None:
-        link(self, task_or_task_list, edge_modifier)
+        for task in self.leaves:
+            task.set_downstream(task_or_task_list, edge_modifier)
 
-    def remember(self, other: Any, *, upstream: bool) -> None:
-        """Hear of a neighbour. Only a label, which stands between tasks, needs to."""
+    def update_relative(self, other: Any, upstream: bool = True, edge_modifier: Any = None) -> None:
+        """Hear of a new neighbour. Labels and groups need to, as they stand between tasks."""
 
-    def __rshift__(self, other: Any) -> Any:
+    def __rshift__(self, other: _Other) -> _Other:
         self.set_downstream(other)
         return other
 
-    def __lshift__(self, other: Any) -> Any:
+    def __lshift__(self, other: _Other) -> _Other:
         self.set_upstream(other)
         return other
 
-    def __rrshift__(self, other: Any) -> Any:
+    def __rrshift__(self: _Self, other: Any) -> _Self:
         self.set_upstream(other)
         return self
 
-    def __rlshift__(self, other: Any) -> Any:
+    def __rlshift__(self: _Self, other: Any) -> _Self:
         self.set_downstream(other)
         return self
 
-    def as_setup(self) -> Any:
+    def as_setup(self: _Self) -> _Self:
         for task in self.roots:
             task.is_setup = True
         return self
 
-    def as_teardown(self, *, setups: Any = None, on_failure_fail_dagrun: bool | None = None) -> Any:
+    def as_teardown(
+        self: _Self, *, setups: Any = None, on_failure_fail_dagrun: bool | None = None
+    ) -> _Self:
         for task in self.roots:
             task.is_teardown, task.trigger_rule = True, "all_done_setup_success"
-            task.on_failure_fail_dagrun = bool(on_failure_fail_dagrun)
-        for setup in _nodes(setups or []):
+            if on_failure_fail_dagrun is not None:
+                task.on_failure_fail_dagrun = on_failure_fail_dagrun
+        for setup in [setups] if isinstance(setups, DependencyMixin) else setups or ():
             setup.as_setup().set_downstream(self)
         return self
+
+    def __enter__(self) -> Any:
+        from airflow.sdk.definitions._internal.setup_teardown import SetupTeardownContext
+
+        return SetupTeardownContext.open(self.roots)
+
+    def __exit__(self, *error: object) -> None:
+        from airflow.sdk.definitions._internal.setup_teardown import SetupTeardownContext
+
+        SetupTeardownContext.close()
 
 
 class ResolveMixin:
@@ -69,21 +82,12 @@ class ResolveMixin:
         raise NotImplementedError
 
 
-def link(upstream: Any, downstream: Any, label: Any = None) -> None:
-    """Add an edge from each task on one side to each task on the other."""
-    for first in _nodes(upstream):
-        for second in _nodes(downstream):
-            first.remember(second, upstream=False)
-            second.remember(first, upstream=True)
-            for before in first.leaves:
-                for after in second.roots:
-                    before.add_edge_to(after, label)
-
-
-def _nodes(side: Any) -> Iterator[DependencyMixin]:
-    for node in side if isinstance(side, list | tuple) else [side]:
+def nodes_of(side: Any) -> Sequence[DependencyMixin]:
+    """Return what stands on one side of `>>`, which is one node or several."""
+    nodes = side if isinstance(side, Sequence) else [side]
+    for node in nodes:
         if not isinstance(node, DependencyMixin):
             hint = " Call the @task function first." if hasattr(node, "function") else ""
             error = TypeError if hasattr(node, "roots") else AttributeError
             raise error(f"Only tasks can depend on each other, not {type(node).__name__}.{hint}")
-        yield node
+    return nodes

@@ -16,9 +16,8 @@ def validate_key(k: Any, max_length: int = 250) -> None:
 
 
 class DAGNode(DependencyMixin):
-    """A task's place in its DAG."""
+    """A task or a task group, with its place in a DAG."""
 
-    task_id: str
     upstream_task_ids: set[str]
     downstream_task_ids: set[str]
     _dag: Any = None
@@ -31,9 +30,12 @@ class DAGNode(DependencyMixin):
 
     @dag.setter
     def dag(self, dag: Any) -> None:
-        if not hasattr(dag, "add_task"):
+        if dag is None:
+            self._dag = None
+        elif hasattr(dag, "add_task"):
+            dag.add_task(self)
+        else:
             raise TypeError(f"Expected a DAG, not {type(dag).__name__}")
-        dag.add_task(self)
 
     def get_dag(self) -> Any:
         return self._dag
@@ -44,14 +46,6 @@ class DAGNode(DependencyMixin):
     @property
     def dag_id(self) -> str:
         return str(self._dag.dag_id) if self._dag else f"adhoc_{getattr(self, 'owner', '')}"
-
-    @property
-    def node_id(self) -> str:
-        return self.task_id
-
-    @property
-    def roots(self) -> list[Any]:
-        return [self]
 
     @property
     def upstream_list(self) -> list[Any]:
@@ -78,18 +72,3 @@ class DAGNode(DependencyMixin):
 
     def get_flat_relatives(self, upstream: bool = False) -> list[Any]:
         return [self.dag.get_task(name) for name in self.get_flat_relative_ids(upstream=upstream)]
-
-    def add_edge_to(self, other: "DAGNode", label: Any) -> None:
-        """A task that has no DAG joins its neighbour's."""
-        dag = self._dag or other._dag
-        if dag is None:
-            raise ValueError(
-                f"{self} and {other} cannot depend on each other, as neither has a DAG"
-            )
-        if other._dag not in (None, dag):
-            raise RuntimeError(f"{self} and {other} cannot depend on each other across DAGs")
-        dag.add_tasks([self, other])
-        self.downstream_task_ids.add(other.task_id)
-        other.upstream_task_ids.add(self.task_id)
-        if label:
-            dag.set_edge_info(self.task_id, other.task_id, {"label": label.label})

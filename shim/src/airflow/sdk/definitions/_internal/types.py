@@ -1,6 +1,9 @@
 class ArgNotSet:
     """Marks an argument that was left out, where None is a value."""
 
+    def __deepcopy__(self, memo: object) -> "ArgNotSet":
+        return self
+
 
 class SetDuringExecution(ArgNotSet):
     """Marks a template field that gets its value when the task runs."""

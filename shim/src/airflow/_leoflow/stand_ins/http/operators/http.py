@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
-from airflow._leoflow.requirements import advice
+from airflow._leoflow.requirements import absent
 from airflow.sdk.bases.operator import BaseOperator
 
 _OPTIONS = {
@@ -28,7 +28,7 @@ _OPTIONS = {
 
 
 class HttpOperator(BaseOperator):
-    """Describes a request, which Leoflow's control plane sends. `execute` needs the provider."""
+    """Describes a request, which Leoflow 0.0 sends itself. `execute` needs the provider."""
 
     template_fields: Sequence[str] = ("endpoint", "data", "headers", "http_conn_id")
 
@@ -39,8 +39,9 @@ class HttpOperator(BaseOperator):
             setattr(self, name, getattr(self, name) or {})
         super().__init__(**kwargs)
 
+    @classmethod
+    def _keywords(cls) -> set[str]:
+        return {*_OPTIONS, *(super()._keywords() or ())}
+
     def execute(self, context: Any) -> NoReturn:
-        provider = "airflow.providers.http"
-        raise ModuleNotFoundError(
-            f"No module named {provider!r}. {advice(provider)}", name=provider
-        )
+        raise absent("airflow.providers.http")

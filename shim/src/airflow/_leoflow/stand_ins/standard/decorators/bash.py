@@ -1,8 +1,10 @@
+import functools
 from collections.abc import Sequence
 from typing import Any
 
-from airflow.sdk.bases.decorator import DecoratedOperator, TaskDecorator, task_decorator_factory
+from airflow.sdk.bases.decorator import DecoratedOperator, task_decorator_factory
 from airflow.sdk.definitions._internal.types import SET_DURING_EXECUTION
+from airflow.sdk.definitions.context import context_merge
 
 from ..operators.bash import BashOperator
 
@@ -19,7 +21,8 @@ class _BashDecoratedOperator(DecoratedOperator, BashOperator):
     def execute(self, context: Any) -> Any:
         from airflow._leoflow.task_context import completed
 
-        kwargs = self.determine_kwargs({**context, **self.op_kwargs})
+        context_merge(context, self.op_kwargs)
+        kwargs = self.determine_kwargs(context or self.op_kwargs)
         command = self.python_callable(*self.op_args, **kwargs)
         if not isinstance(command, str) or not command.strip():
             raise TypeError("A @task.bash function must return a command")
@@ -27,7 +30,6 @@ class _BashDecoratedOperator(DecoratedOperator, BashOperator):
         return super().execute(context)
 
 
-def bash_task(python_callable: Any = None, **kwargs: Any) -> TaskDecorator:
-    return task_decorator_factory(
-        python_callable, decorated_operator_class=_BashDecoratedOperator, **kwargs
-    )
+bash_task = functools.partial(
+    task_decorator_factory, decorated_operator_class=_BashDecoratedOperator
+)

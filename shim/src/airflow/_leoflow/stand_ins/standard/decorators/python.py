@@ -1,7 +1,8 @@
+import functools
 from collections.abc import Sequence
 from typing import Any
 
-from airflow.sdk.bases.decorator import DecoratedOperator, TaskDecorator, task_decorator_factory
+from airflow.sdk.bases.decorator import DecoratedOperator, task_decorator_factory
 
 from ..operators.python import PythonOperator
 
@@ -15,12 +16,6 @@ class _PythonDecoratedOperator(DecoratedOperator, PythonOperator):
         super().__init__(kwargs_to_upstream=call, **kwargs)
 
 
-def python_task(
-    python_callable: Any = None, multiple_outputs: bool | None = None, **kwargs: Any
-) -> TaskDecorator:
-    return task_decorator_factory(
-        python_callable,
-        multiple_outputs=multiple_outputs,
-        decorated_operator_class=_PythonDecoratedOperator,
-        **kwargs,
-    )
+python_task = functools.partial(
+    task_decorator_factory, decorated_operator_class=_PythonDecoratedOperator
+)

@@ -1,4 +1,5 @@
+from airflow._leoflow.outline import OperatorOutline
 from airflow.sdk.bases.branch import BaseBranchOperator
 
 
-class BranchDayOfWeekOperator(BaseBranchOperator): ...
+class BranchDayOfWeekOperator(OperatorOutline, BaseBranchOperator): ...

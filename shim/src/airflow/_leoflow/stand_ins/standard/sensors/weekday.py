@@ -1,4 +1,5 @@
+from airflow._leoflow.outline import OperatorOutline
 from airflow.sdk.bases.sensor import BaseSensorOperator
 
 
-class DayOfWeekSensor(BaseSensorOperator): ...
+class DayOfWeekSensor(OperatorOutline, BaseSensorOperator): ...

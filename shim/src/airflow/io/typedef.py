@@ -1,0 +1,1 @@
+from airflow.sdk.io.typedef import Properties as Properties

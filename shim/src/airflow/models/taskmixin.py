@@ -1,0 +1,1 @@
+from airflow.sdk.definitions._internal.mixins import DependencyMixin as DependencyMixin

@@ -1,0 +1,1 @@
+from airflow.sdk.definitions.partition_mappers import PartitionMapper as PartitionMapper

@@ -1,0 +1,5 @@
+from airflow.timetables.assets import AssetAndTimeSchedule as AssetAndTimeSchedule
+from airflow.timetables.assets import AssetOrTimeSchedule as AssetOrTimeSchedule
+from airflow.timetables.assets import AssetTriggeredTimetable as AssetTriggeredTimetable
+from airflow.timetables.assets import PartitionedAssetTimetable as PartitionedAssetTimetable
+from airflow.timetables.simple import PartitionedAtRuntime as PartitionedAtRuntime

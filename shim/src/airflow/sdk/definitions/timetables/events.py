@@ -1,0 +1,1 @@
+from airflow.timetables.events import EventsTimetable as EventsTimetable

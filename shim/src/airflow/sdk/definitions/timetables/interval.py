@@ -1,0 +1,2 @@
+from airflow.timetables.interval import CronDataIntervalTimetable as CronDataIntervalTimetable
+from airflow.timetables.interval import DeltaDataIntervalTimetable as DeltaDataIntervalTimetable

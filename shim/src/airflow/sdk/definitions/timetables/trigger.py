@@ -1,0 +1,4 @@
+from airflow.timetables.trigger import CronPartitionTimetable as CronPartitionTimetable
+from airflow.timetables.trigger import CronTriggerTimetable as CronTriggerTimetable
+from airflow.timetables.trigger import DeltaTriggerTimetable as DeltaTriggerTimetable
+from airflow.timetables.trigger import MultipleCronTriggerTimetable as MultipleCronTriggerTimetable

@@ -1,0 +1,5 @@
+from airflow._leoflow.refusal import DatabaseModel
+from airflow.sdk.exceptions import ErrorResponse as ErrorResponse
+
+
+class AssetEventDagRunReferenceResult(DatabaseModel): ...

@@ -1,0 +1,1 @@
+from airflow.secrets.base_secrets import BaseSecretsBackend as BaseSecretsBackend

@@ -1,0 +1,22 @@
+from typing import Any
+
+from airflow._leoflow import cron as expressions
+from airflow.sdk.exceptions import AirflowTimetableInvalid
+
+
+class CronMixin:
+    """Airflow's core calls the expression `cron`, and its SDK calls it `expression`."""
+
+    def __init__(self, cron: str = "", timezone: Any = None, *, expression: str = "") -> None:
+        if timezone is None or not (cron or expression):
+            raise TypeError(f"{type(self).__name__} needs a cron expression and a timezone")
+        text = cron or expression
+        self.expression, self.timezone = expressions.PRESETS.get(text, text), timezone
+
+    @property
+    def summary(self) -> str:
+        return self.expression
+
+    def validate(self) -> None:
+        if isinstance(self.expression, str) and (fault := expressions.fault(self.expression)):
+            raise AirflowTimetableInvalid(f"{self.expression!r} is no cron expression: {fault}.")

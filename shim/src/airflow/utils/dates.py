@@ -1,0 +1,3 @@
+from airflow._leoflow.cron import PRESETS
+
+cron_presets = PRESETS

@@ -1,0 +1,81 @@
+"""ObjectStoragePath, on local files and on stores in memory."""
+
+import copy
+import pickle
+
+import pytest
+from airflow.sdk import ObjectStoragePath
+from airflow.sdk.io import attach, store
+from fsspec.implementations.memory import MemoryFileSystem
+from runner import Echo, run
+
+
+@pytest.fixture
+def stores(monkeypatch):
+    """The connections `a` and `b` each lead to a store of their own."""
+    monkeypatch.setattr(store, "_STORE_CACHE", {})
+    for name in "ab":
+        own = type("Store", (MemoryFileSystem,), {"store": {}, "pseudo_dirs": [""]})
+        attach("memory", name, fs=own(skip_instance_cache=True))
+    return [ObjectStoragePath("memory:///bucket", conn_id=name) for name in "ab"]
+
+
+def test_the_address_names_the_connection_and_reads_none():
+    path = ObjectStoragePath("s3://aws@bucket/raw") / "a.csv"
+    assert (path.conn_id, path.bucket, path.key) == ("aws", "bucket", "raw/a.csv")
+    assert (str(path.parent), path.namespace) == ("s3://aws@bucket/raw", "s3://bucket")
+    assert path == ObjectStoragePath("s3://bucket/raw/a.csv", conn_id="aws")
+    assert path != ObjectStoragePath("s3://bucket/raw/a.csv")
+    assert {copy.deepcopy(path), pickle.loads(pickle.dumps(path)), ObjectStoragePath(path)} == {
+        path
+    }
+
+
+def test_a_connection_that_cannot_be_used_is_an_error_and_no_other_login_is_tried():
+    with pytest.raises(ValueError, match="No filesystem registered for scheme s3"):
+        ObjectStoragePath("s3://aws@bucket/a").exists()
+
+
+def test_local_files_are_read_and_written(tmp_path):
+    folder = ObjectStoragePath(f"file://{tmp_path}/out")
+    folder.mkdir()
+    with (folder / "a.txt").open("w") as file:
+        file.write("rows")
+    (found,) = folder.iterdir()
+    assert (found.read_text(), found.size(), found.stat().st_size) == ("rows", 4, 4)
+    assert found.samefile(folder / "a.txt")
+
+
+def test_every_call_goes_through_the_paths_own_connection(stores):
+    first, second = stores
+    (first / "a.txt").write_text("rows")
+    assert [(path.name, path.conn_id) for path in first.glob("*.txt")] == [("a.txt", "a")]
+    assert not (second / "a.txt").exists()
+
+
+@pytest.mark.parametrize(("source", "target"), [(0, 0), (0, 1), (0, 2), (2, 0)])
+def test_a_file_is_copied_and_moved_between_any_two_stores(stores, tmp_path, source, target):
+    places = [*stores, ObjectStoragePath(f"file://{tmp_path}")]
+    (file := places[source] / "a.txt").write_bytes(b"rows")
+    file.copy(places[target] / "b.txt")
+    file.move(places[target] / "c.txt")
+    assert [(places[target] / name).read_bytes() for name in ("b.txt", "c.txt")] == [b"rows"] * 2
+    assert not file.exists()
+
+
+def test_a_folder_is_copied_to_another_store(stores):
+    first, second = stores
+    (first / "raw/2026/a.txt").write_text("rows")
+    (first / "raw").copy(second / "copy", recursive=True)
+    assert [path.read_text() for path in (second / "copy").rglob("a.txt")] == ["rows"]
+
+
+def test_a_path_in_a_template_field_is_rendered():
+    path = run(Echo(task_id="t", value=ObjectStoragePath("s3://aws@bucket/{{ ds }}")))
+    assert (str(path), path.conn_id) == ("s3://aws@bucket/2026-03-04", "aws")
+
+
+def test_the_missing_package_is_named(script):
+    assert script("from airflow.sdk import ObjectStoragePath").stderr.endswith(
+        "  - universal-pathlib>=0.3.8\n"
+    )
