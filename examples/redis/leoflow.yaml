@@ -5,6 +5,5 @@ owner: examples
 tags:
   - connection-test
 python_version: "3.11"
-airflow_compat: true
 dependencies:
   - apache-airflow-providers-redis

@@ -112,6 +112,12 @@ def test_a_host_from_leoflow_reads_as_typed(deliver, conn_type, host, port):
     assert (connection.conn_type, connection.host, connection.port) == (conn_type, host, port)
 
 
+@pytest.mark.parametrize("text", ["spark-sql://db", "spark_sql://db"])
+def test_a_type_is_read_as_new_and_old_agents_write_it(deliver, text):
+    assert render(conn_type="spark_sql", host="db") == "spark-sql://db"
+    assert deliver(text).conn_type == "spark_sql"
+
+
 @pytest.mark.parametrize("url", ["jdbc:mysql://db:3307", "jdbc:oracle:thin:@db:1522"])
 def test_a_jdbc_url_keeps_the_port_that_ends_it(deliver, url):
     assert deliver(render(conn_type="jdbc", host=url)).host == url

@@ -27,5 +27,6 @@ def render(
         rest += f":{port}"
     if schema:
         rest += "/" + quote(schema.removeprefix("/"), _KEPT_IN_PATH)
-    uri = f"{conn_type}://{rest}" if rest else f"{conn_type}:"
+    scheme = conn_type.replace("_", "-")
+    uri = f"{scheme}://{rest}" if rest else f"{scheme}:"
     return f"{uri}?__extra__={quote_plus(extra)}" if extra else uri

@@ -110,10 +110,14 @@ def test_a_dependency_that_gives_a_failing_release_is_a_problem(box, specifier, 
     ("code", "kind", "message"),
     [
         ("def (", "error", "SyntaxError"),
-        ("check_connection.expand(x=[1])", "unsupported", "not supported by Leoflow"),
-        ("from airflow.sdk import TaskGroup; TaskGroup('g')", "unsupported", "TaskGroup"),
+        (
+            "with dag: task(task_id='t')(lambda x: x).expand(x=[1])",
+            "unsupported",
+            "not supported by Leoflow",
+        ),
+        ("from airflow.sdk import TaskGroup; TaskGroup('g', dag=dag)", "unsupported", "TaskGroup"),
         ("def later(): from airflow.sdk import Absent", "error", "shim lacks"),
-        ("from airflow.providers.ftp.hooks.ftp import FTPHook", "missing", "providers-ftp"),
+        ("def later(): import airflow.providers.ftp.hooks.ftp", "missing", "providers-ftp"),
         ("raise SystemExit(0)", "error", "SystemExit"),
     ],
 )
@@ -133,16 +137,9 @@ def test_a_provider_that_a_listed_one_brings_is_not_missing(box):
     assert statuses == ["missing", "brought", "unpinned"]
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "message"),
-    [
-        ("airflow_compat: true", "", "Add `airflow_compat: true`"),
-        ("dag_id: postgres_connection_test", "dag_id: other", "dag_id is other"),
-    ],
-)
-def test_a_leoflow_yaml_that_does_not_fit_the_dag_is_a_problem(box, old, new, message):
-    box.replace(YAML, old, new)
-    assert message in box.run("check", "examples/postgres", status=1)
+def test_a_dag_id_that_the_file_does_not_make_is_a_problem(box):
+    box.replace(YAML, "dag_id: postgres_connection_test", "dag_id: other")
+    assert "dag_id is other" in box.run("check", "examples/postgres", status=1)
 
 
 def test_dag_source_is_followed_from_the_folder_the_yaml_or_the_file(box):

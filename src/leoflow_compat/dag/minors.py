@@ -17,7 +17,8 @@ def choose(releases: Iterable[Mapping[str, Any]], wanted: str | None) -> str:
         return known_minor(wanted, minors)
 
     def newest_leoflow(minor: str) -> list[int]:
-        numbered = ([int(n) for n in each.split(".") if n.isdecimal()] for each in leoflow[minor])
+        last = (each.rpartition(" to ")[2] for each in leoflow[minor])
+        numbered = ([int(n) for n in each.split(".") if n.isdecimal()] for each in last)
         return max(numbered, default=[])
 
     return max(reversed(minors), key=newest_leoflow)

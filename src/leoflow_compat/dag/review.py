@@ -105,9 +105,6 @@ class Review:
     def _project_problems(self, parsed: Parsed) -> Iterator[Problem]:
         if not (config := self._config):
             return
-        if parsed["providers"] and not config.airflow_compat:
-            message = "The DAG imports providers. Add `airflow_compat: true`."
-            yield problem("missing", message, config.path, None)
         ids = [dag["dag_id"] for dag in parsed["dags"]]
         # A file that stopped early may have had more DAGs.
         if not parsed["problems"] and config.dag_file.resolve() == self._dag_file.resolve():

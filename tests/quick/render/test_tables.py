@@ -167,5 +167,5 @@ def test_check_fails_until_the_tables_between_markers_are_written(project, sandb
     text = sandbox.read("README.md")
     assert text.startswith("before\n")
     assert text.endswith("\nafter\n")
-    assert "Airflow 3.2 (Leoflow 0.2)" in text
+    assert "Airflow 3.2 (Leoflow 0.0 to 0.4.2)" in text
     assert "| pass 1.2.3 |" in text
