@@ -96,9 +96,11 @@ class TestedVersions:
 
     def _add(self, cell: dict[str, str]) -> None:
         name = self.distribution(cell["provider"])
-        if cell["status"] in GREEN:
+        # A stale entry's last verdict is still the best that is known.
+        status = cell.get("was") or cell["status"]
+        if status in GREEN:
             self._versions.setdefault(name, []).append(Version(cell["version"]))
-        elif cell["status"] == "fail" and cell.get("version"):
+        elif status == "fail" and cell.get("version"):
             self._failing.setdefault(name, []).append(Version(cell["version"]))
 
 
