@@ -48,7 +48,7 @@ def cut_up(rng, stream, data, longest):
 def test_secrets_are_masked_and_all_else_is_kept(seed, count):
     rng = random.Random(seed)
     letters = 'abcdeXY12-é @/+"'
-    secrets = ["".join(rng.choices(letters, k=rng.randint(6, 30))) for _ in range(count)]
+    secrets = ["".join(rng.choices(letters, k=rng.choice([6, 9, 16, 70]))) for _ in range(count)]
     pairs = []
     for _ in range(30):
         secret = rng.choice(SPELLINGS)(text := rng.choice(secrets)).encode()

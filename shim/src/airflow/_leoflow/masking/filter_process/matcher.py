@@ -4,6 +4,8 @@ from .index import Index
 from .percent import PLAIN, Form
 
 _LONGEST_WEB_TOKEN = 16384
+# A pattern is slow to compile, so only the start of a long form gets one.
+_LONGEST_PATTERN = 64
 _PERCENT, _J = b"%J"
 
 Span = tuple[int, int]
@@ -47,7 +49,7 @@ class Matcher:
         if _PERCENT in data:
             for anchor in self._anchors.search(data):
                 for form in self._forms_by_anchor[anchor]:
-                    found += (_plain if form.text == anchor else _encoded)(form.text, data)
+                    found += _plain(anchor, data) if form.text == anchor else _encoded(form, data)
         else:
             for text in self._texts.search(data):
                 found += _plain(text, data)
@@ -71,13 +73,15 @@ def _plain(form: bytes, data: bytes) -> list[Span]:
     return spans
 
 
-def _encoded(form: bytes, data: bytes) -> list[Span]:
+def _encoded(form: Form, data: bytes) -> list[Span]:
     from .patterns import encoded
 
-    spans, start, search = [], -1, encoded(form).search
+    spans, start, search = [], -1, encoded(form.text[:_LONGEST_PATTERN]).search
     while match := search(data, start + 1):
         start = match.start()
-        spans.append(match.span())
+        end = match.end() if len(form.text) <= _LONGEST_PATTERN else form.follow(data, start)[0]
+        if end:
+            spans.append((start, end))
     return spans
 
 

@@ -30,23 +30,24 @@ class Form:
         for first in self._lead[:1] or (self.text[0], *b"%"):
             start = max(len(data) - self.reach, -1)
             while (start := data.find(first, start + 1, earliest)) >= 0:
-                if self._is_cut_short(data, start):
+                if self.follow(data, start)[1]:
                     earliest = start
         return earliest
 
-    def _is_cut_short(self, data: bytes, start: int) -> bool:
+    def follow(self, data: bytes, start: int) -> tuple[int | None, bool]:
+        """Return where a spelling from `start` ends, and whether the data's end cuts one short."""
         if (lead := data[start : start + len(self._lead)]) != self._lead:
-            return self._lead.startswith(lead)
-        positions = {start + len(lead)}
-        for byte in self.text[len(lead) :]:
-            reached = set()
+            return None, self._lead.startswith(lead)
+        positions, is_cut_short = {start + len(lead)}, False
+        for index in range(len(lead), len(self.text)):
+            reached, byte = set(), self.text[index]
             for position in positions:
                 is_escape = data.startswith(b"%", position)
                 for spelling in spellings(byte) if is_escape else [bytes([byte])]:
                     if (piece := data[position : position + len(spelling)]) == spelling:
                         reached.add(position + len(piece))
                     elif spelling.startswith(piece):
-                        return True
+                        is_cut_short = True
             if not (positions := reached):
                 break
-        return False
+        return max(positions, default=None), is_cut_short
