@@ -50,6 +50,10 @@ READ = "from airflow.sdk import BaseHook\nsecret = BaseHook.get_connection('c').
             "cat.communicate(f'seen {secret}'.encode())",
         ),
         (
+            "import subprocess, airflow; cat = subprocess.Popen('cat', stdin=subprocess.PIPE)",
+            "cat.communicate(f'seen {secret}'.encode())",
+        ),
+        (
             "class Last:\n    def __del__(self): print('seen', self.text)",
             "last = Last(); last.text = secret",
         ),
@@ -193,6 +197,13 @@ def test_a_secret_that_a_fork_reads_is_masked_in_its_parent(script):
             print("seen", pool.apply(read))
     """
     assert script(source, AIRFLOW_CONN_C=CONNECTION).stdout == "seen ***\n"
+
+
+def test_a_childs_captured_output_stays_whole(script):
+    source = f"""import airflow, subprocess
+child = subprocess.run(["echo", "tide!pool"], capture_output=True, text=True)
+{READ}print(child.stdout == secret + "\\n")"""
+    assert script(source, AIRFLOW_CONN_C=CONNECTION).stdout == "True\n"
 
 
 def test_threads_and_forks_may_add_long_secrets_at_once(script):

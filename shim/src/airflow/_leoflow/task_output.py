@@ -3,14 +3,17 @@
 Whatever it points them at later holds its data, which is not masked.
 """
 
+import functools
 import os
 import sys
+from collections.abc import Callable
 
-_CHILD_EVENTS = frozenset(
-    {"os.fork", "os.forkpty", "os.posix_spawn", "os.system", "subprocess.Popen"}
-)
-# These start a process without an audit event, and are imported just before they do.
-_CHILD_MODULES = ("multiprocessing.popen_forkserver", "multiprocessing.popen_spawn_posix")
+# What starts a process, besides a fork. An audit hook would see these, but slows every `id()`.
+_SPAWNERS = {
+    "os": ("posix_spawn", "posix_spawnp", "system"),
+    "_posixsubprocess": ("fork_exec",),
+    "subprocess": ("_fork_exec",),
+}
 _SECRET_SOURCES = ("AIRFLOW_CONN_", "AIRFLOW_VAR_", "AIRFLOW__SECRETS__BACKEND")
 
 File = tuple[int, int]
@@ -34,14 +37,31 @@ def remember() -> None:
 
 
 def watch() -> None:
+    """Note the output. If the task was given secrets, filter it before any child inherits it."""
     remember()
-    if any(name.startswith(_SECRET_SOURCES) for name in os.environ):
-        sys.addaudithook(_filter_before_a_child)
+    if not any(name.startswith(_SECRET_SOURCES) for name in os.environ):
+        return
+    import _posixsubprocess  # noqa: F401
+
+    os.register_at_fork(before=_start_filters)
+    for module_name, names in _SPAWNERS.items():
+        module = sys.modules.get(module_name)
+        for name in names:
+            if hasattr(module, name):
+                setattr(module, name, _after_starting_filters(getattr(module, name)))
 
 
-def _filter_before_a_child(event: str, arguments: tuple[object, ...]) -> None:
+def _after_starting_filters(spawn: Callable[..., int]) -> Callable[..., int]:
+    @functools.wraps(spawn)
+    def wrapper(*args: object, **kwargs: object) -> int:
+        _start_filters()
+        return spawn(*args, **kwargs)
+
+    return wrapper
+
+
+def _start_filters() -> None:
     """A child keeps the descriptors that it starts with, and may be handed a secret later."""
-    if event in _CHILD_EVENTS or (event == "import" and arguments[0] in _CHILD_MODULES):
-        from airflow._leoflow.masking import filters
+    from airflow._leoflow.masking import filters
 
-        filters.start_before_a_child()
+    filters.start_before_a_child()
