@@ -9,6 +9,7 @@ import pytest
 import requests
 from airflow.sdk import Variable
 from airflow.sdk._shared.secrets_masker import SecretsMasker, _secrets_masker, reset_secrets_masker
+from airflow.sdk.configuration import conf
 from airflow.sdk.log import mask_secret, redact
 
 SECRET = "tidé p!'\"\\/@%41+語"
@@ -220,3 +221,16 @@ def test_a_subclass_can_borrow_the_tasks_secrets_and_extend_the_walk():
     redactor = Redactor()
     redactor.replacer = _secrets_masker().replacer
     assert redactor.redact({"a": [b"low tide-pool"]}) == {"a": ["low ***"]}
+
+
+def test_reading_a_secret_setting_masks_it(monkeypatch):
+    for key, value in {"smtp_password": "hidden-1", "smtp_host": "open-host"}.items():
+        monkeypatch.setenv(f"AIRFLOW__SMTP__{key.upper()}", value)
+        assert conf.get("smtp", key) == value
+    assert redact("hidden-1 open-host") == "*** open-host"
+
+
+def test_the_shortest_masked_length_can_be_set(monkeypatch):
+    monkeypatch.setenv("AIRFLOW__LOGGING__MIN_LENGTH_MASKED_SECRET", "3")
+    mask_secret(["ab", "xyz"])
+    assert redact("ab xyz 3") == "ab *** 3"

@@ -11,6 +11,10 @@ from airflow._leoflow.settings import DEFAULTS
 from airflow.sdk.exceptions import AirflowConfigException
 
 _BOOLEANS = {"t": True, "true": True, "1": True, "f": False, "false": False, "0": False}
+_SECRET_KEYS = (
+    *("password", "secret", "secret_key", "fernet_key", "token", "dsn"),
+    *("_conn", "_conn_async", "engine_args", "_kwargs"),
+)
 
 
 class AirflowConfigParser:
@@ -24,6 +28,10 @@ class AirflowConfigParser:
     def get(self, section: str, key: str, suppress_warnings: bool = False, **kwargs: Any) -> Any:
         section, key = section.lower(), key.lower()
         value = os.environ.get(_variable(section, key), self._set.get((section, key)))
+        if value and key.endswith(_SECRET_KEYS) and key != "min_length_masked_secret":
+            from airflow._leoflow import masking
+
+            masking.add(_expand(value))
         if value is None:
             value = DEFAULTS.get(section, {}).get(key)
         if value is None:
