@@ -32,11 +32,18 @@ ONE_WRITE = """
 line = "GET https://api.example.test/v1/orders?since=2026-01-02T03%3A04%3A05&q=a%20b 200\\n"
 sys.stdout.write(line * (200_000_000 // len(line)))
 """
+# No secret can be ruled out by its letters here, which is the filter's slowest case.
+RANDOM_WRITE = """
+import base64, random
+text = base64.encodebytes(random.Random(1).randbytes(150_000)).decode() + "50%\\n"
+sys.stdout.write(text * (200_000_000 // len(text)))
+"""
 ONE_LINE = 'print("done")'
 WORKLOADS = {
     "A million prints": PRINTS,
     "100,000 log lines": LOG_LINES,
-    "A 200 MB write": ONE_WRITE,
+    "A 200 MB write of base64": RANDOM_WRITE,
+    "A 200 MB write of URLs": ONE_WRITE,
 }
 # The time ends when the task has exited and its output has ended, which a filter can delay.
 _READER = """
