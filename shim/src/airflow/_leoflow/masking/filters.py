@@ -7,7 +7,6 @@ import contextlib
 import fcntl
 import itertools
 import os
-import select
 import sys
 import threading
 
@@ -39,6 +38,8 @@ class _Filter:
         return file_of(self._messages) == self._file
 
     def send(self, lines: list[bytes]) -> None:
+        import select  # This loads while the filter starts.
+
         poll = select.poll()
         poll.register(self._messages, select.POLLOUT)
         poll.register(self._replies, select.POLLHUP)

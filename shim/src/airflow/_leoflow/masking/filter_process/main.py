@@ -35,6 +35,8 @@ class Filter:
             while self._decoder.drains:
                 self._drain()
         self._write(self._stream.flush())
+        # The reader need not wait for this process to be taken apart.
+        posix.close(self._destination)
 
     def _wait(self) -> None:
         if self._stream.held and not self._has_input(_SETTLE_AFTER):
@@ -116,8 +118,10 @@ def _enlarge(*pipes: int) -> None:
 
 def main(streams: int) -> None:
     """Leave a process for each stream, so that a reader who neglects one does not stop another."""
+    # With no shell in between, this process leads its group and the task is waiting for it.
+    may_stay = posix.getpgrp() != posix.getpid()
     for number in range(streams):
-        if posix.fork() == 0:
+        if (may_stay and number == streams - 1) or posix.fork() == 0:
             first = FIRST_DESCRIPTOR + number * DESCRIPTORS
             try:
                 _detach(range(first, first + DESCRIPTORS))

@@ -6,7 +6,8 @@ from .percent import PLAIN, Form
 _LONGEST_WEB_TOKEN = 16384
 # A pattern is slow to compile, so only the start of a long form gets one.
 _LONGEST_PATTERN = 64
-_PERCENT, _J = b"%J"
+# A search for one byte is fifty times quicker than one for three.
+_PERCENT, _DOT, _J = b"%.J"
 
 Span = tuple[int, int]
 
@@ -53,7 +54,7 @@ class Matcher:
         else:
             for text in self._texts.search(data):
                 found += _plain(text, data)
-        if _J in data and b"eyJ" in data:
+        if _J in data and _DOT in data and b"eyJ" in data:
             from .patterns import WEB_TOKEN
 
             found += (match.span(1) for match in WEB_TOKEN.finditer(data))
