@@ -41,7 +41,11 @@ def named(kind: str, records: dict[int, Json]) -> Json:
 
 def start_run(**fields: object) -> Json:
     run_id = next(ids)
-    runs[run_id] = {"run_id": run_id, **fields}
+    runs[run_id] = {
+        "run_id": run_id,
+        "run_page_url": f"{request.host_url}#job/run/{run_id}",
+        **fields,
+    }
     coming_states[run_id] = list(LIFE_CYCLE)
     return {"run_id": run_id}
 

@@ -85,6 +85,7 @@ def trigger_run(job_id: int) -> Json:
         abort(400)
     run_id = len(runs) + 1
     runs[run_id] = {"id": run_id, "job_definition_id": job_id, "status": QUEUED, "trigger": trigger}
+    runs[run_id]["href"] = f"{request.host_url}deploy/{ACCOUNT_ID}/projects/1/runs/{run_id}/"
     return envelope(runs[run_id])
 
 

@@ -7,6 +7,7 @@ import json
 import pytest
 from airflow.providers.amazon.aws.transfers.sql_to_s3 import SqlToS3Operator
 from airflow.providers.postgres.hooks.postgres import PostgresHook
+from leoflow_runner import run_operator
 
 
 @pytest.fixture
@@ -19,20 +20,18 @@ def table(unique_name):
 
 
 def transfer(**arguments):
-    return SqlToS3Operator(task_id="export", sql_conn_id="postgres_default", **arguments)
+    run_operator(SqlToS3Operator, sql_conn_id="postgres_default", **arguments)
 
 
 def test_a_templated_query_lands_in_s3_as_csv(s3, bucket, table):
-    operator = transfer(
+    transfer(
         query="SELECT id, city FROM {{ params.table }} ORDER BY id",
         s3_bucket=bucket,
         s3_key="exports/{{ ds }}.csv",
         pd_kwargs={"index": False},
+        params={"table": table},
     )
-    context = {"ds": "2024-03-01", "params": {"table": table}}
-    operator.render_template_fields(context)
-    operator.execute(context)
-    rows = list(csv.reader(io.StringIO(s3.read_key("exports/2024-03-01.csv", bucket))))
+    rows = list(csv.reader(io.StringIO(s3.read_key("exports/2024-02-29.csv", bucket))))
     assert rows == [["id", "city"], ["1", "São Paulo"], ["2", 'a "quoted", name'], ["3", "Oslo"]]
 
 
@@ -44,5 +43,5 @@ def test_a_query_with_parameters_lands_in_s3_as_json(s3, bucket, table):
         s3_key="cities.json",
         file_format="json",
         pd_kwargs={"orient": "records"},
-    ).execute({})
+    )
     assert json.loads(s3.read_key("cities.json", bucket)) == [{"id": 3, "city": "Oslo"}]

@@ -7,7 +7,9 @@ import airflow
 import pytest
 from airflow.exceptions import AirflowException
 from airflow.providers.databricks.hooks.databricks import DatabricksHook
+from airflow.providers.databricks.operators.databricks import DatabricksSubmitRunOperator
 from airflow.sdk import Connection
+from leoflow_runner import run_operator
 
 TASKS = [{"task_key": "load", "notebook_task": {"notebook_path": "/Shared/load"}}]
 
@@ -77,3 +79,9 @@ def test_the_connection_type_resolves_to_a_hook_that_logs_in():
 def test_a_wrong_token_is_refused(derive_connection):
     with pytest.raises(AirflowException, match="Status Code: 401"):
         DatabricksHook(derive_connection("databricks_default", password="wrong")).list_jobs()
+
+
+def test_the_operator_awaits_its_run_and_links_to_it(databricks):
+    outcome = run_operator(DatabricksSubmitRunOperator, tasks=TASKS, polling_period_seconds=0)
+    run_id = int(outcome.links["See Databricks Job Run"].rpartition("/run/")[2])
+    assert databricks.get_run_state(run_id).is_successful

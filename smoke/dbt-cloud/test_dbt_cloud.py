@@ -11,7 +11,10 @@ from airflow.providers.dbt.cloud.hooks.dbt import (
     DbtCloudJobRunException,
     DbtCloudJobRunStatus,
 )
+from airflow.providers.dbt.cloud.operators.dbt import DbtCloudRunJobOperator
+from airflow.providers.dbt.cloud.sensors.dbt import DbtCloudJobRunSensor
 from airflow.sdk import Connection
+from leoflow_runner import run_operator
 
 PASSING_JOB, FAILING_JOB = 1, 2
 
@@ -98,3 +101,16 @@ def test_the_type_may_be_spelt_with_an_underscore_as_leoflow_sends_it(monkeypatc
 def test_a_wrong_token_is_refused(conn_id, derive_connection):
     with pytest.raises(AirflowException, match="401"):
         DbtCloudHook(derive_connection(conn_id, password="wrong")).get_account()
+
+
+def test_the_operator_awaits_its_run_and_links_to_it(conn_id):
+    outcome = run_operator(
+        DbtCloudRunJobOperator, dbt_cloud_conn_id=conn_id, job_id=PASSING_JOB, check_interval=0
+    )
+    assert outcome.links["Monitor Job Run"].endswith(f"/runs/{outcome.result}/")
+
+
+def test_the_sensor_is_rescheduled_until_the_run_ends(dbt, conn_id):
+    arguments = {"dbt_cloud_conn_id": conn_id, "run_id": trigger(dbt, PASSING_JOB)}
+    waiting = {"mode": "reschedule", "poke_interval": 0.01, "timeout": 30}
+    assert run_operator(DbtCloudJobRunSensor, **arguments, **waiting).reschedules == 2

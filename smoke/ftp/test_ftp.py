@@ -5,8 +5,11 @@ import io
 import random
 
 import pytest
+from airflow.exceptions import AirflowSensorTimeout
 from airflow.providers.ftp.hooks.ftp import FTPHook, FTPSHook
+from airflow.providers.ftp.sensors.ftp import FTPSensor
 from airflow.sdk import Connection
+from leoflow_runner import run_operator
 
 
 @pytest.fixture
@@ -88,3 +91,11 @@ def test_the_connection_type_resolves_to_a_hook_that_logs_in():
 def test_a_wrong_password_is_refused(derive_connection):
     with pytest.raises(ftplib.error_perm, match="530"):
         FTPHook(derive_connection("ftp_default", password="wrong")).get_conn()
+
+
+def test_the_sensor_waits_for_the_days_file(ftp, folder):
+    arguments = {"path": folder + "/{{ ds }}.csv"}
+    with pytest.raises(AirflowSensorTimeout):
+        run_operator(FTPSensor, timeout=0, **arguments)
+    ftp.store_file(f"{folder}/2024-02-29.csv", io.BytesIO(b"id"))
+    assert run_operator(FTPSensor, timeout=0, mode="reschedule", **arguments).reschedules == 0

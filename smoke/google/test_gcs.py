@@ -6,11 +6,14 @@ import os
 import random
 
 import pytest
+from airflow.exceptions import AirflowSensorTimeout
 from airflow.providers.google.cloud.hooks.gcs import GCSHook
+from airflow.providers.google.cloud.sensors.gcs import GCSObjectExistenceSensor
 from airflow.sdk import Connection
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import padding, rsa
 from google.api_core.exceptions import NotFound
+from leoflow_runner import run_operator
 
 MIB = 2**20
 
@@ -121,3 +124,16 @@ def test_a_service_account_key_in_the_connection_becomes_the_signing_key(derive_
     assert credentials.service_account_email == "etl@example.invalid"
     signature = key.sign(b"message", padding.PKCS1v15(), hashes.SHA256())
     assert credentials.sign_bytes(b"message") == signature
+
+
+def test_the_sensor_waits_for_the_days_object(gcs, bucket):
+    arguments = {"bucket": bucket, "object": "{{ ds }}.csv"}
+    with pytest.raises(AirflowSensorTimeout):
+        run_operator(GCSObjectExistenceSensor, timeout=0, **arguments)
+    gcs.upload(bucket, "2024-02-29.csv", data="id")
+    assert (
+        run_operator(
+            GCSObjectExistenceSensor, timeout=0, mode="reschedule", **arguments
+        ).reschedules
+        == 0
+    )

@@ -11,6 +11,7 @@ from airflow.exceptions import AirflowException, AirflowNotFoundException
 from airflow.providers.http.hooks.http import HttpHook
 from airflow.providers.http.operators.http import HttpOperator
 from example_dag import run_example
+from leoflow_runner import run_operator
 
 
 def get(endpoint, conn_id="http_default", **arguments):
@@ -115,21 +116,20 @@ def test_operator_follows_pages_and_filters_them_with_the_context():
         page = int(response.json()["query"]["page"])
         return {"data": {"page": page + 1}} if page < 3 else None
 
-    operator = HttpOperator(
-        task_id="pages",
+    outcome = run_operator(
+        HttpOperator,
         method="GET",
         endpoint="echo",
         data={"page": 1},
         pagination_function=next_page,
         response_filter=lambda pages, ds: {ds: [page.json()["query"]["page"] for page in pages]},
     )
-    assert operator.execute({"ds": "2024-02-29"}) == {"2024-02-29": ["1", "2", "3"]}
+    assert outcome.result == {"2024-02-29": ["1", "2", "3"]}
 
 
 def test_operator_fails_when_its_response_check_does():
-    operator = HttpOperator(task_id="check", response_check=lambda reply: reply.json()["tls"])
     with pytest.raises(AirflowException, match="Response check returned False"):
-        operator.execute({})
+        run_operator(HttpOperator, response_check=lambda reply: reply.json()["tls"])
 
 
 def test_example_dag_reports_the_status():

@@ -6,10 +6,12 @@ import random
 import re
 
 import pytest
-from airflow.exceptions import AirflowException
+from airflow.exceptions import AirflowException, AirflowSensorTimeout
 from airflow.providers.microsoft.azure.hooks.wasb import WasbAsyncHook, WasbHook
+from airflow.providers.microsoft.azure.sensors.wasb import WasbBlobSensor
 from airflow.sdk import Connection
 from azure.core.exceptions import HttpResponseError, ResourceExistsError, ResourceNotFoundError
+from leoflow_runner import run_operator
 
 MIB = 2**20
 
@@ -112,3 +114,11 @@ def test_a_wrong_account_key_is_refused(container, derive_connection):
     with pytest.raises(HttpResponseError) as refusal:
         hook.get_blobs_list(container)
     assert refusal.value.status_code == 403
+
+
+def test_the_sensor_waits_for_the_days_blob(wasb, container):
+    arguments = {"container_name": container, "blob_name": "{{ ds }}.csv"}
+    with pytest.raises(AirflowSensorTimeout):
+        run_operator(WasbBlobSensor, timeout=0, **arguments)
+    wasb.load_string("id", container, "2024-02-29.csv")
+    assert run_operator(WasbBlobSensor, timeout=0, mode="reschedule", **arguments).reschedules == 0

@@ -3,9 +3,11 @@
 from datetime import datetime
 
 import pytest
-from airflow.exceptions import AirflowConfigException
+from airflow.exceptions import AirflowConfigException, AirflowSensorTimeout
 from airflow.providers.mongo.hooks.mongo import MongoHook
+from airflow.providers.mongo.sensors.mongo import MongoSensor
 from airflow.sdk import Connection
+from leoflow_runner import run_operator
 from pymongo.errors import DuplicateKeyError, OperationFailure
 
 
@@ -81,3 +83,11 @@ def test_a_wrong_password_is_refused(orders, derive_connection):
     hook = MongoHook(derive_connection("mongo_default", password="wrong"))
     with hook, pytest.raises(OperationFailure, match="Authentication failed"):
         hook.find(orders, {}, find_one=True)
+
+
+def test_the_sensor_waits_for_the_days_document(mongo, orders):
+    arguments = {"collection": orders, "query": {"day": "{{ ds }}"}}
+    with pytest.raises(AirflowSensorTimeout):
+        run_operator(MongoSensor, timeout=0, **arguments)
+    mongo.insert_one(orders, {"day": "2024-02-29"})
+    assert run_operator(MongoSensor, timeout=0, mode="reschedule", **arguments).reschedules == 0

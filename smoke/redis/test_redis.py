@@ -2,11 +2,13 @@
 
 import pytest
 import redis
-from airflow.exceptions import AirflowNotFoundException
+from airflow.exceptions import AirflowNotFoundException, AirflowSensorTimeout
 from airflow.providers.redis.hooks.redis import RedisHook
 from airflow.providers.redis.operators.redis_publish import RedisPublishOperator
+from airflow.providers.redis.sensors.redis_key import RedisKeySensor
 from airflow.sdk import Connection
 from example_dag import run_example
+from leoflow_runner import run_operator
 
 
 @pytest.fixture
@@ -118,10 +120,7 @@ def test_subscriber_gets_a_published_message(key, next_message):
 
 
 def test_subscriber_gets_the_operators_rendered_message(key, next_message):
-    operator = RedisPublishOperator(task_id="publish", channel=key, message="loaded {{ ds }}")
-    context = {"ds": "2024-02-29"}
-    operator.render_template_fields(context)
-    operator.execute(context)
+    run_operator(RedisPublishOperator, channel=key, message="loaded {{ ds }}")
     assert next_message() == b"loaded 2024-02-29"
 
 
@@ -129,3 +128,11 @@ def test_example_dag_reports_the_server():
     connection = Connection.get("redis_default")
     expected = {"host": connection.host, "port": connection.port, "ping": True}
     assert run_example("redis") == {"check_connection": expected}
+
+
+def test_the_sensor_waits_for_the_days_key(client, key):
+    arguments = {"key": key + ":{{ ds }}", "redis_conn_id": "redis_default"}
+    with pytest.raises(AirflowSensorTimeout):
+        run_operator(RedisKeySensor, timeout=0, **arguments)
+    client.set(f"{key}:2024-02-29", "ready", ex=60)
+    assert run_operator(RedisKeySensor, timeout=0, mode="reschedule", **arguments).reschedules == 0

@@ -6,8 +6,11 @@ import random
 
 import asyncssh
 import pytest
+from airflow.exceptions import AirflowSensorTimeout
 from airflow.providers.sftp.hooks.sftp import SFTPHook, SFTPHookAsync
+from airflow.providers.sftp.sensors.sftp import SFTPSensor
 from airflow.sdk import Connection
+from leoflow_runner import run_operator
 
 
 @pytest.fixture
@@ -91,3 +94,11 @@ def test_a_wrong_password_is_refused(derive_connection):
     hook = SFTPHookAsync(derive_connection("sftp_default", password="wrong"))
     with pytest.raises(asyncssh.PermissionDenied):
         asyncio.run(hook.list_directory("/"))
+
+
+def test_the_sensor_waits_for_the_days_file(sftp, folder):
+    arguments = {"path": folder + "/{{ ds }}.csv"}
+    with pytest.raises(AirflowSensorTimeout):
+        run_operator(SFTPSensor, timeout=0, **arguments)
+    sftp.store_file(f"{folder}/2024-02-29.csv", io.BytesIO(b"id"))
+    assert run_operator(SFTPSensor, timeout=0, mode="reschedule", **arguments).reschedules == 0

@@ -9,6 +9,7 @@ from airflow.exceptions import AirflowException
 from airflow.providers.slack.hooks.slack import SlackHook
 from airflow.providers.slack.hooks.slack_webhook import SlackWebhookHook
 from airflow.sdk import Connection
+from leoflow_runner import run_function
 from slack_sdk.errors import SlackApiError
 
 ALERTS = "C0003"
@@ -82,3 +83,28 @@ def test_a_webhook_with_a_wrong_secret_is_refused(slack, unique_name, derive_con
     with pytest.raises(AirflowException, match="invalid_token"):
         hook.send_text(unique_name)
     assert posted(slack, unique_name) == []
+
+
+FAILING_DAG = """
+from airflow.providers.slack.notifications.slack import SlackNotifier
+from airflow.sdk import DAG, task
+
+notifier = SlackNotifier(channel="#alerts", text="MARKER {{ ti.task_id }}: {{ exception }}")
+
+with DAG("load", default_args={"on_failure_callback": notifier}):
+
+    @task
+    def load():
+        raise ValueError("no rows")
+
+    load()
+"""
+
+
+def test_a_failure_callback_in_default_args_posts(slack, unique_name, tmp_path):
+    file = tmp_path / "failing_dag.py"
+    file.write_text(FAILING_DAG.replace("MARKER", unique_name), encoding="utf-8")
+    with pytest.raises(ValueError, match="no rows"):
+        run_function(file, "load")
+    [message] = posted(slack, unique_name)
+    assert message["text"] == f"{unique_name} load: no rows"

@@ -10,6 +10,7 @@ import pytest
 from airflow.exceptions import AirflowException
 from airflow.providers.smtp.hooks.smtp import SmtpHook
 from airflow.sdk import Connection, Variable
+from leoflow_runner import run_function
 
 
 @pytest.fixture
@@ -88,3 +89,27 @@ def test_a_wrong_password_is_refused(address, derive_connection):
     with pytest.raises(smtplib.SMTPAuthenticationError):
         send(address, derive_connection("smtp_default", password="wrong"))
     assert inbox(address) == []
+
+
+FAILING_DAG = """
+from airflow.providers.smtp.notifications.smtp import SmtpNotifier
+from airflow.sdk import DAG, task
+
+notifier = SmtpNotifier(to="ADDRESS", subject="{{ ti.task_id }}: {{ exception }}", html_content="-")
+
+with DAG("load", default_args={"on_failure_callback": notifier}):
+
+    @task
+    def load():
+        raise ValueError("no rows")
+
+    load()
+"""
+
+
+def test_a_failure_callback_in_default_args_sends_mail(address, tmp_path):
+    file = tmp_path / "failing_dag.py"
+    file.write_text(FAILING_DAG.replace("ADDRESS", address), encoding="utf-8")
+    with pytest.raises(ValueError, match="no rows"):
+        run_function(file, "load")
+    assert [message["Subject"] for message in inbox(address)] == ["load: no rows"]

@@ -1,7 +1,7 @@
 """What every factory is: a model that a case's `type` chooses, and that makes operator calls."""
 
 import re
-from typing import Any, ClassVar, TypedDict
+from typing import Any, ClassVar, Literal, TypedDict
 
 from pydantic import Field, model_validator
 
@@ -58,11 +58,14 @@ class SingleOperator(OperatorFactory):
     returns: Value = None
     includes: Table | None = Field(default=None, min_length=1)
     raises: ExpectedError | None = None
+    links: dict[str, Text] | None = Field(default=None, min_length=1)
 
     @model_validator(mode="after")
     def _expects_one_thing(self) -> "SingleOperator":
         if len(given := sorted(self.model_fields_set & EXPECTATIONS)) > 1:
             raise ValueError(f"{' and '.join(given)} exclude each other. Keep one")
+        if self.raises and self.links:
+            raise ValueError("links and raises exclude each other. Keep one")
         return self
 
     def operator_class(self) -> OperatorClass:
@@ -85,7 +88,7 @@ class SingleOperator(OperatorFactory):
             module=operator.module,
             name=operator.name,
             arguments=arguments | self.args,
-            expect=self.model_dump(include=self.model_fields_set & EXPECTATIONS),
+            expect=self.model_dump(include=self.model_fields_set & {*EXPECTATIONS, "links"}),
         )
         return [call]
 
@@ -113,3 +116,16 @@ class AnyOperator(SingleOperator):
 
     def arguments(self) -> dict[str, Any]:
         return {}
+
+
+class Sensor(SingleOperator):
+    """What every sensor's case has. By default it pokes once, so no case waits for a week."""
+
+    mode: Literal["poke", "reschedule"] = "poke"
+    timeout: float = Field(default=0, ge=0, le=60)
+    poke_interval: float = Field(default=0.05, ge=0)
+
+
+class AnySensor(AnyOperator, Sensor):
+    def arguments(self) -> dict[str, Any]:
+        return {"mode": self.mode, "timeout": self.timeout, "poke_interval": self.poke_interval}

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import Field, field_validator
 
 from leoflow_compat.operator_cases.components import Endpoint, S3Url, Table, Text, Value
-from leoflow_compat.operator_cases.factory import AnyOperator, SingleOperator
+from leoflow_compat.operator_cases.factory import AnyOperator, AnySensor, Sensor, SingleOperator
 
 SQL = "airflow.providers.common.sql.operators.sql"
 S3 = "airflow.providers.amazon.aws.operators.s3"
@@ -62,6 +62,12 @@ class SqlTableCheck(SingleOperator):
     def arguments(self) -> dict[str, Any]:
         checks = {name: {"check_statement": sql} for name, sql in self.checks.items()}
         return {"table": self.table, "checks": checks}
+
+
+class SqlSensor(Sensor):
+    path = "airflow.providers.common.sql.sensors.sql.SqlSensor"
+
+    sql: Text
 
 
 class Http(SingleOperator):
@@ -147,12 +153,14 @@ class S3DeleteBucket(S3CreateBucket):
 
 OPERATORS: dict[str, type[SingleOperator]] = {
     "operator": AnyOperator,
+    "sensor": AnySensor,
     "sql": SqlQuery,
     "sql_check": SqlCheck,
     "sql_value_check": SqlValueCheck,
     "sql_threshold_check": SqlThresholdCheck,
     "sql_column_check": SqlColumnCheck,
     "sql_table_check": SqlTableCheck,
+    "sql_sensor": SqlSensor,
     "http": Http,
     "redis_publish": RedisPublish,
     "s3_put": S3Put,

@@ -8,15 +8,14 @@ import json
 import os
 import uuid
 from collections.abc import Iterator
-from datetime import datetime, timezone
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import pytest
+from leoflow_runner import Outcome, error_names, run_operator
 
 Call = dict[str, Any]
-LOGICAL_DATE = datetime(2024, 2, 29, 12, tzinfo=timezone.utc)
 
 
 @cache
@@ -41,7 +40,7 @@ class CaseFile(pytest.File):
 
     def collect(self) -> Iterator[pytest.Item]:
         for calls in self._cases.values():
-            case = Case(calls, self.path.parent)
+            case = Case(calls)
             for position, call in enumerate(calls):
                 yield CallTest.from_parent(self, name=call["task_id"], callobj=case.test(position))
 
@@ -60,11 +59,10 @@ class Case:
     them. Each process has a ${name} of its own, so xdist may deal them out in any way.
     """
 
-    def __init__(self, calls: list[Call], folder: Path) -> None:
+    def __init__(self, calls: list[Call]) -> None:
         self._calls = calls
-        self._folder = folder
         self._suffix = uuid.uuid4().hex[:8]
-        self._xcoms: dict[tuple[str, str], Any] = {}
+        self._xcoms: dict[str, Any] = {}
         self._passed = 0
         self._failure: BaseException | None = None
 
@@ -93,64 +91,29 @@ class Case:
         # Outside the check: an operator that cannot be imported never meets an expected error.
         operator_class = getattr(importlib.import_module(call["module"]), call["name"])
         if not (expected := call["expect"].get("raises")):
-            check_result(self._execute(operator_class, call), call["expect"])
+            outcome = self._execute(operator_class, call)
+            check_result(outcome.result, call["expect"])
+            check_links(outcome.links, call["expect"].get("links", {}))
             return
         try:
-            result = self._execute(operator_class, call)
+            result = self._execute(operator_class, call).result
         except BaseException as error:
-            names = [base.__name__ for base in type(error).__mro__]
-            if expected["name"] not in names or expected["message"] not in str(error):
+            if expected["name"] not in error_names(error) or expected["message"] not in str(error):
                 print(f"Expected {expected['name']} with {expected['message']!r} in its message.")
                 raise
         else:
             raise AssertionError(f"expected {expected['name']}, but it returned {result!r}")
 
-    def _execute(self, operator_class: Any, call: Call) -> Any:
-        from airflow.sdk import DAG
-
-        with DAG("cases", schedule=None, template_searchpath=[str(self._folder)]) as dag:
-            operator = operator_class(task_id=call["task_id"], **call["arguments"])
-        instance = TaskInstance(call["task_id"], self._xcoms)
-        context = make_context(dag, operator, instance)
-        operator.render_template_fields(context)
-        result = operator.execute(context)
-        instance.xcom_push("return_value", result)
-        return result
+    def _execute(self, operator_class: Any, call: Call) -> Outcome:
+        outcome = run_operator(operator_class, call["task_id"], self._xcoms, **call["arguments"])
+        self._xcoms[call["task_id"]] = outcome.xcom
+        return outcome
 
 
-class TaskInstance:
-    """The context's `ti`. It keeps the XComs that a case's operators pass to each other."""
-
-    def __init__(self, task_id: str, xcoms: dict[tuple[str, str], Any]) -> None:
-        self.task_id = task_id
-        self._xcoms = xcoms
-
-    def xcom_push(self, key: str, value: Any) -> None:
-        self._xcoms[self.task_id, key] = value
-
-    def xcom_pull(self, task_ids: str, key: str = "return_value") -> Any:
-        return self._xcoms.get((task_ids, key))
-
-
-def make_context(dag: Any, operator: Any, instance: TaskInstance) -> dict[str, Any]:
-    from airflow.sdk.execution_time import macros
-    from airflow.sdk.execution_time.context import ConnectionAccessor, VariableAccessor
-
-    return {
-        "dag": dag,
-        "task": operator,
-        "ti": instance,
-        "task_instance": instance,
-        "run_id": "cases",
-        "logical_date": LOGICAL_DATE,
-        "ds": f"{LOGICAL_DATE:%Y-%m-%d}",
-        "ds_nodash": f"{LOGICAL_DATE:%Y%m%d}",
-        "ts": LOGICAL_DATE.isoformat(),
-        "params": {name: operator.params[name] for name in operator.params},
-        "var": {"value": VariableAccessor(False), "json": VariableAccessor(True)},
-        "conn": ConnectionAccessor(),
-        "macros": macros,
-    }
+def check_links(links: dict[str, str], expected: dict[str, str]) -> None:
+    for name, part in expected.items():
+        if part not in links.get(name, ""):
+            raise AssertionError(f"expected a link {name!r} with {part!r}, but it made {links}")
 
 
 def check_result(result: Any, expect: dict[str, Any]) -> None:

@@ -1,1 +1,0 @@
-SELECT id, amount, tags FROM {{ params.table }} WHERE tags @> '["{{ params.tag }}"]'
