@@ -104,9 +104,9 @@ def test_a_wrong_token_is_refused(conn_id, derive_connection):
 
 
 def test_the_operator_awaits_its_run_and_links_to_it(conn_id):
-    outcome = run_operator(
-        DbtCloudRunJobOperator, dbt_cloud_conn_id=conn_id, job_id=PASSING_JOB, check_interval=0
-    )
+    # The default reason names the operator's DAG, and under Leoflow it has none.
+    job = {"job_id": PASSING_JOB, "trigger_reason": "smoke test", "check_interval": 0}
+    outcome = run_operator(DbtCloudRunJobOperator, dbt_cloud_conn_id=conn_id, **job)
     assert outcome.links["Monitor Job Run"].endswith(f"/runs/{outcome.result}/")
 
 

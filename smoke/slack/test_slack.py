@@ -101,6 +101,7 @@ with DAG("load", default_args={"on_failure_callback": notifier}):
 """
 
 
+@pytest.mark.departure("Airflow's notifiers need a whole DAG, and Leoflow gives only its id")
 def test_a_failure_callback_in_default_args_posts(slack, unique_name, tmp_path):
     file = tmp_path / "failing_dag.py"
     file.write_text(FAILING_DAG.replace("MARKER", unique_name), encoding="utf-8")

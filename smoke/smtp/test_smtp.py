@@ -107,6 +107,7 @@ with DAG("load", default_args={"on_failure_callback": notifier}):
 """
 
 
+@pytest.mark.departure("Airflow's notifiers need a whole DAG, and Leoflow gives only its id")
 def test_a_failure_callback_in_default_args_sends_mail(address, tmp_path):
     file = tmp_path / "failing_dag.py"
     file.write_text(FAILING_DAG.replace("ADDRESS", address), encoding="utf-8")

@@ -13,7 +13,8 @@ from sandbox import REPOSITORY
 # The plugin, in a pytest process of its own that has the shim.
 
 OPERATORS = '''
-from airflow.sdk import BaseOperator
+from airflow.sdk import BaseOperator, BaseOperatorLink, BaseSensorOperator
+from airflow.sdk.bases.xcom import BaseXCom
 
 class Append(BaseOperator):
     """Adds text to a file, and returns all that the file holds."""
@@ -38,6 +39,30 @@ class Give(BaseOperator):
         if self.value == "error":
             raise KeyError("no such key")
         return self.value
+
+class Page(BaseOperatorLink):
+    name = "Page"
+
+    def get_link(self, operator, *, ti_key):
+        return "https://example.test/" + BaseXCom.get_value(ti_key=ti_key, key="page")
+
+class Publish(BaseOperator):
+    operator_extra_links = (Page(),)
+
+    def execute(self, context):
+        context["ti"].xcom_push(key="page", value=context["ds"])
+        return {"has_dag": self.has_dag(), "dates": {context["logical_date"].date()}}
+
+class Third(BaseSensorOperator):
+    """Is ready once it has been constructed three times."""
+    made = 0
+
+    def __init__(self, **kwargs):
+        super().__init__(**kwargs)
+        Third.made += 1
+
+    def poke(self, context):
+        return Third.made >= 3
 '''
 
 
@@ -131,3 +156,28 @@ def test_steps_after_a_failure_fail_with_its_error(run):
     outcomes = run([group(give("a", 1), give("b", "error"), give("c", 1))])
     error = "KeyError: 'no such key'"
     assert outcomes == {"group.a": None, "group.b": error, "group.c": error}
+
+
+def test_links_are_checked_and_a_result_is_handed_on_as_leoflow_stores_it(run):
+    publish = {"type": "operator", "class": "tiny.Publish", "includes": {"has_dag": False}}
+    stored = "{'has_dag': False, 'dates': {datetime.date(2024, 2, 29)}}"
+    outcomes = run(
+        [
+            group(
+                publish | {"links": {"Page": "test/2024-02-29"}},
+                append("read", "{{ ti.xcom_pull('group.publish') }}", stored),
+            ),
+            publish | {"task_id": "other_url", "links": {"Page": "2025"}},
+            give("no_link", 1, links={"Page": "test"}),
+        ]
+    )
+    assert (outcomes["group.publish"], outcomes["group.read"]) == (None, None)
+    assert "with '2025', but it made {'Page': 'https://example.test/2024" in outcomes["other_url"]
+    assert "but it made {}" in outcomes["no_link"]
+
+
+def test_sensor_pokes_once_by_default_and_is_made_anew_for_each_reschedule(run):
+    third = {"type": "sensor", "class": "tiny.Third", "mode": "reschedule"}
+    once = third | {"task_id": "once", "raises": "AirflowSensorTimeout"}
+    again = third | {"task_id": "again", "timeout": 30}
+    assert run([once, again]) == {"once": None, "again": None}

@@ -1,4 +1,4 @@
-"""Runs a task with the calls that Leoflow 0.5's runner makes, so that a cell shows what a task does.
+"""Runs a task with the calls of Leoflow 0.5's runner, so that a cell shows what a task does.
 
 One thing differs: Leoflow hides the error of a link or a callback, and here it fails the test.
 This module runs inside a cell, so it may import only the standard library and airflow.
