@@ -27,9 +27,9 @@ with DAG("empty"):
     nothing()
 """
 EMPTY = """
-from leoflow_runner import Path, run_function
+from leoflow_runner import run_function
 
-run_function(Path("empty_dag.py"), "nothing")
+run_function("empty_dag.py", "nothing")
 """
 TASKS = {
     "Hook": """

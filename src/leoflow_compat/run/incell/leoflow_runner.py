@@ -2,29 +2,29 @@
 
 One thing differs: Leoflow hides the error of a link or a callback, and here it fails the test.
 This module runs inside a cell, so it may import only the standard library and airflow.
+The bench times it too, so it imports about as little as Leoflow's runner does.
 """
 
 import importlib
 import inspect
 import json
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from datetime import datetime, timezone
-from pathlib import Path
 from types import ModuleType, SimpleNamespace
-from typing import Any
+from typing import Any, NamedTuple
 
 LOGICAL_DATE = datetime(2024, 2, 29, 12, tzinfo=timezone.utc)
 DAG_ID = RUN_ID = "cases"
+File = str | os.PathLike[str]
 
 
-@dataclass
-class Outcome:
+class Outcome(NamedTuple):
     result: Any
-    links: dict[str, str] = field(default_factory=dict)
+    links: dict[str, str]
     reschedules: int = 0
 
     @property
@@ -96,7 +96,7 @@ def run_operator(
             return Outcome(result, _links(operator, instance.pushed), len(reschedules))
 
 
-def run_function(dag_file: Path, name: str) -> Outcome:
+def run_function(dag_file: File, name: str) -> Outcome:
     """Import a DAG file, and call the function of one @task. If it fails, call its callbacks."""
     from airflow.sdk.execution_time.context import set_current_context
 
@@ -108,7 +108,7 @@ def run_function(dag_file: Path, name: str) -> Outcome:
         arguments = {key: value for key, value in context.items() if takes_all or key in parameters}
         try:
             with set_current_context(context):
-                return Outcome(task.function(**arguments))
+                return Outcome(task.function(**arguments), {})
         except Exception as error:
             own = task.kwargs.get("on_failure_callback")
             callbacks = own or _declared_tasks(module)[name].on_failure_callback or []
@@ -117,7 +117,7 @@ def run_function(dag_file: Path, name: str) -> Outcome:
             raise
 
 
-def task_ids(dag_file: Path) -> list[str]:
+def task_ids(dag_file: File) -> list[str]:
     with _imported(dag_file) as module:
         return list(_declared_tasks(module))
 
@@ -127,13 +127,14 @@ def error_names(error: BaseException) -> list[str]:
 
 
 @contextmanager
-def _imported(dag_file: Path) -> Iterator[ModuleType]:
-    sys.path.insert(0, str(dag_file.parent))
+def _imported(dag_file: File) -> Iterator[ModuleType]:
+    folder, name = os.path.split(os.fspath(dag_file).removesuffix(".py"))
+    sys.path.insert(0, folder)
     try:
-        yield importlib.import_module(dag_file.stem)
+        yield importlib.import_module(name)
     finally:
-        sys.path.remove(str(dag_file.parent))
-        sys.modules.pop(dag_file.stem, None)
+        sys.path.remove(folder)
+        sys.modules.pop(name, None)
 
 
 def _declared_tasks(module: ModuleType) -> dict[str, Any]:
