@@ -44,10 +44,15 @@ def digest(*values: object) -> str:
 
 def digest_files(root: Path, paths: Iterable[Path]) -> str:
     """A digest of these files and folders that is the same in every checkout."""
-    files = sorted(file for path in paths for file in _files(path))
-    return digest(
-        [(file.relative_to(root), hashlib.sha256(file.read_bytes()).hexdigest()) for file in files]
-    )
+    return digest(list(file_hashes(root, paths).items()))
+
+
+def file_hashes(root: Path, paths: Iterable[Path]) -> dict[str, str]:
+    """The hash of each file in these files and folders, by its path from `root`, in order."""
+    return {
+        str(file.relative_to(root)): hashlib.sha256(file.read_bytes()).hexdigest()
+        for file in sorted(file for path in paths for file in _files(path))
+    }
 
 
 def _files(path: Path) -> Iterable[Path]:
