@@ -4,8 +4,9 @@ import dataclasses
 import shutil
 import subprocess
 import sys
+import textwrap
 
-from sandbox import REPOSITORY
+from sandbox import HOOK, REPOSITORY
 from uv import find_uv_bin
 
 from leoflow_compat.config.project import Project
@@ -55,6 +56,26 @@ def test_changing_any_input_runs_the_cell_again(sandbox, tmp_path):
     assert is_reused()
     sandbox.run("run", status=0)
     assert not sandbox.result(f"{name}-3.2")["reused"]
+
+
+def test_only_an_edit_that_a_cell_can_reach_runs_it_again(sandbox):
+    sandbox.copy("shim/src", "shim/pyproject.toml", "shim/README.md")
+    fallback = """
+        try:
+            from airflow.utils.newer import ANSWER
+        except ImportError:
+            ANSWER = 42
+    """
+    name = sandbox.provider(hook=HOOK.replace("42", "ANSWER") + textwrap.dedent(fallback))
+    sandbox.run("matrix", status=0)
+    sandbox.append("shim/src/airflow/_leoflow/google.py", "# an edit")
+    sandbox.write("shim/src/airflow/utils/unrelated.py", "ANSWER = 41")
+    assert "1 reused" in sandbox.run("matrix", status=0)
+    assert "| pass 1.0 |" in sandbox.read("reports/README.md")
+
+    sandbox.write("shim/src/airflow/utils/newer.py", "ANSWER = 41")
+    assert "assert 41 == 42" in sandbox.run("matrix", status=1)
+    assert sandbox.result(f"{name}-3.2")["cause"]["kind"] == "shim"
 
 
 def test_another_python_or_server_version_runs_the_cell_again(sandbox, monkeypatch):

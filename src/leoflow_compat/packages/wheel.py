@@ -6,13 +6,10 @@ from pathlib import Path
 from leoflow_compat.config.document import read_text, read_toml
 from leoflow_compat.config.matrix import Airflow
 from leoflow_compat.errors import CompatError, InfrastructureError
+from leoflow_compat.packages.shim_source import ShimSource
 from leoflow_compat.system.cache import Cache
-from leoflow_compat.system.storage import digest, digest_files, remove
+from leoflow_compat.system.storage import digest, remove
 from leoflow_compat.system.uv import Uv
-
-
-def shim_digest(shim: Path) -> str:
-    return digest_files(shim, [shim / "pyproject.toml", shim / "src"])
 
 
 class Wheels:
@@ -23,7 +20,7 @@ class Wheels:
         self._cache = cache
         self._shim = shim
         self._extras = extras
-        self.digest = shim_digest(shim)
+        self.source = ShimSource(shim)
         path = shim / "pyproject.toml"
         metadata = read_toml(path).get("project", {})
         if "+leoflow" not in str(metadata.get("version")):
@@ -35,7 +32,7 @@ class Wheels:
         return f"{airflow.version}+{self._release}"
 
     def get(self, airflow: Airflow) -> Path:
-        key = digest(self.digest, self._extras, airflow.version)
+        key = digest(self.source.digest, self._extras, airflow.version)
         folder = self._cache.folder(f"wheels/{key}", lambda out: self._build(airflow, out))
         return next(folder.glob("*.whl"))
 
@@ -52,7 +49,7 @@ class Wheels:
         source = self._uv.scratch("shim") / "source"
         shutil.copytree(self._shim, source, ignore=shutil.ignore_patterns(".*", "__pycache__"))
         # The wheel is cached under the digest, and so must hold exactly what was digested.
-        if shim_digest(source) != self.digest:
+        if ShimSource(source).digest != self.source.digest:
             raise InfrastructureError("The shim changed during the run. Run it again.")
         pyproject = tomlkit.parse(read_text(source / "pyproject.toml"))
         metadata = pyproject.setdefault("project", {})

@@ -11,6 +11,8 @@ from pydantic import Field, model_validator
 from leoflow_compat.config.cell import Cell
 from leoflow_compat.config.lanes import Evidence
 from leoflow_compat.config.matrix import LaneName, Matrix
+from leoflow_compat.packages.shim_source import ShimSource
+from leoflow_compat.results.reach import Reach
 from leoflow_compat.results.record import Record, Stored
 from leoflow_compat.results.status import RED, Status
 
@@ -144,8 +146,15 @@ class Result(Verdict, Stored):
     packages: dict[str, str] = {}
     services: dict[str, ServiceVersion] = {}
     inputs: dict[str, str] = {}
+    reach: Reach | None = None
     log: str | None = None
     cases: list[TestOutcome] = []
+
+    def holds_for(self, shim: ShimSource) -> bool:
+        """Whether this shim is the one that was tested, as far as the cell can tell."""
+        if self.reach:
+            return self.reach.is_unchanged_in(shim)
+        return self.inputs.get("shim", shim.digest) == shim.digest
 
     @property
     def is_red(self) -> bool:

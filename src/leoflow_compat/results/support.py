@@ -14,7 +14,7 @@ from leoflow_compat.results.store import ResultStore
 
 FILE = "support.json"
 # The shim's digest is not published: the record would change with every edit to the shim.
-_PUBLISHED_INPUTS = ("airflow", "python_wanted", "lock", "smoke", "gaps", "needs")
+_PUBLISHED_INPUTS = ("airflow", "python_wanted", "lock", "smoke", "gaps", "needs", "settings")
 
 
 class FailedTest(Record):
@@ -83,7 +83,11 @@ def merge(project: Project, results: ResultStore, earlier: Support) -> Support:
         update: dict[str, Any] = {"tier": cell.tier(project.matrix)}
         if results.problem(cell.name):
             update |= {"status": "not-run", "was": entry.status}
-        elif any(now[name] != value for name, value in recorded.items()):
+        elif any(
+            now[name] != value
+            for name, value in recorded.items()
+            if not (name == "shim" and found and found.holds_for(inputs.shim))
+        ):
             # With all its inputs, any checkout can tell whether the entry is still stale.
             update |= {"status": "stale", "was": entry.status, "inputs": recorded}
         else:

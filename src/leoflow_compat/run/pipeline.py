@@ -9,8 +9,10 @@ from datetime import datetime, timezone
 from leoflow_compat.config.cell import Cell
 from leoflow_compat.config.matrix import Matrix
 from leoflow_compat.errors import CompatError, UninstallableError
+from leoflow_compat.packages.shim_source import EVERYTHING, ShimSource
 from leoflow_compat.results import diagnosis
 from leoflow_compat.results.diagnosis import Diagnosis, Observations
+from leoflow_compat.results.reach import Reach
 from leoflow_compat.results.result import Counts, Identity, Result
 from leoflow_compat.results.status import GREEN
 from leoflow_compat.run.options import Options
@@ -23,19 +25,23 @@ def evaluate(stages: Stages, cell: Cell, earlier: Result | None, trace: Trace) -
     matrix = stages.matrix
     sources: dict[str, str] = {}
     plan = on_shim = None
+    paths = {EVERYTHING}
     try:
         try:
             sources = stages.inputs.from_sources(cell)
             plan = stages.plan(cell, sources)
-            if earlier and still_holds(earlier, plan, stages.options):
+            if earlier and still_holds(earlier, plan, stages.inputs.shim, stages.options):
                 return earlier.model_copy(update={"reused": True})
             suite = stages.suite(cell, plan.lock)
             on_shim = stages.run_on_shim(plan, suite, trace)
+            paths = on_shim.paths
             observations = stages.run_on_airflow(plan, suite, on_shim, trace)
             found = judge(matrix, cell, observations, suite.rates)
         except UninstallableError as error:
             if not cell.lane.judges_install:
                 raise
+            # No file of the shim has run: only its requirements decide an install.
+            paths = set()
             found = judge(matrix, cell, stages.install_on_airflow(cell, error, trace), {})
     except Exception as error:
         is_expected = isinstance(error, (CompatError, OSError))
@@ -55,6 +61,7 @@ def evaluate(stages: Stages, cell: Cell, earlier: Result | None, trace: Trace) -
         python=plan.python if plan else None,
         packages=plan.packages if plan else {},
         inputs=plan.inputs if plan else sources,
+        reach=Reach.for_paths(paths, stages.inputs.shim),
         services=on_shim.services if on_shim else {},
         stages={name: round(seconds, 2) for name, seconds in trace.seconds.items()},
         finished=datetime.now(timezone.utc).replace(microsecond=0),
@@ -62,13 +69,12 @@ def evaluate(stages: Stages, cell: Cell, earlier: Result | None, trace: Trace) -
     )
 
 
-def still_holds(earlier: Result, plan: Plan, options: Options) -> bool:
+def still_holds(earlier: Result, plan: Plan, shim: ShimSource, options: Options) -> bool:
     settled = GREEN if plan.cell.lane.reuses_known_gaps else ("pass",)
     compared = earlier.reference is not None and earlier.reference.status != "unavailable"
     is_enough = compared or not options.reference
-    return (
-        options.reuse and earlier.status in settled and earlier.inputs == plan.inputs and is_enough
-    )
+    is_same = earlier.inputs | {"shim": shim.digest} == plan.inputs and earlier.holds_for(shim)
+    return options.reuse and earlier.status in settled and is_same and is_enough
 
 
 def judge(

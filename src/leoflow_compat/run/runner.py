@@ -13,7 +13,7 @@ from leoflow_compat.config.matrix import Matrix
 from leoflow_compat.errors import CompatError, InfrastructureError
 from leoflow_compat.packages.venv import Venv
 from leoflow_compat.results.result import ServiceVersion, TestOutcome
-from leoflow_compat.run import environment, events
+from leoflow_compat.run import environment, events, recording
 from leoflow_compat.run.redaction import Redactor
 from leoflow_compat.run.suite import Suite
 from leoflow_compat.run.trace import Trace
@@ -26,6 +26,7 @@ from leoflow_compat.system.supervisor import Supervisor
 class SuiteRun:
     cases: list[TestOutcome]
     services: dict[str, ServiceVersion]
+    shim_paths: set[str]
 
 
 class Job(TypedDict):
@@ -62,7 +63,12 @@ class SuiteRunner:
             log.touch()
             env |= {"LEOFLOW_CASES": str(calls), "LEOFLOW_EVENTS": str(log)}
             command = [venv.python, environment.IN_CELL / "leoflow_cell.py", job]
-            with trace.timing("tests"):
+            reached = (
+                contextlib.nullcontext(set[str]())
+                if venv.has_real_airflow
+                else recording.shim_paths(venv.site, folder / ".reach")
+            )
+            with trace.timing("tests"), reached as shim_paths:
                 finished = self._supervisor.run(
                     command, limit=limit, env=env, cwd=suite.cwd or folder
                 )
@@ -78,6 +84,7 @@ class SuiteRunner:
         return SuiteRun(
             [case.model_copy(update={"name": case.name.removeprefix(prefix)}) for case in found],
             {n: ServiceVersion(backend=s.backend, version=s.version) for n, s in servers.items()},
+            shim_paths,
         )
 
     def _lease(

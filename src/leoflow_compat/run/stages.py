@@ -43,6 +43,8 @@ class Plan:
 class ShimRun:
     observations: Observations
     services: dict[str, ServiceVersion]
+    paths: set[str]
+    """What it loaded or looked for in the shim."""
     is_settled: bool
     """No failure is left for real Airflow to explain."""
 
@@ -53,7 +55,7 @@ class Stages:
     def __init__(self, project: Project, tools: Toolchain, pool: Pool, options: Options) -> None:
         self.matrix = project.matrix
         self.options = options
-        self.inputs = Inputs(project, tools.wheels.digest)
+        self.inputs = Inputs(project, tools.wheels.source)
         self.redactor = Redactor(project, tools.supervisor.folder, pool.passwords)
         self._project = project
         self._pool = pool
@@ -94,13 +96,14 @@ class Stages:
         with self._venv(cell, cell.name, plan.lock, trace, real=False) as venv:
             trace.log("===== On the shim")
             first = self._runner.run(cell, suite, venv, trace)
-            failures = diagnosis.unexplained(first.cases, gaps)
+            failures, paths = diagnosis.unexplained(first.cases, gaps), first.shim_paths
             if failures and cell.lane.retries:
                 trace.log("===== On the shim again")
-                retry = self._runner.run(cell, suite, venv, trace).cases
+                second = self._runner.run(cell, suite, venv, trace)
+                retry, paths = second.cases, paths | second.shim_paths
         again = OutcomeIndex(retry)
         is_settled = all(again.passed(case.name) for case in failures)
-        return ShimRun(Observations(first.cases, retry), first.services, is_settled)
+        return ShimRun(Observations(first.cases, retry), first.services, paths, is_settled)
 
     def run_on_airflow(self, plan: Plan, suite: Suite, shim: ShimRun, trace: Trace) -> Observations:
         """The shim's observations, with real Airflow's if they are needed or already known."""

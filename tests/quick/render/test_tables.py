@@ -70,7 +70,6 @@ def test_the_tables_change_only_when_support_does(project, sandbox):
         ("shim/src/airflow/__init__.py", "# an edit"),
         ("smoke/redis/test_redis.py", "# an edit"),
         ("smoke/smoke_fixtures.py", "# an edit"),
-        ("smoke/_servers/web.py", "# an edit"),
         ("locks/3.2/redis.txt", "other==1"),
     ],
 )

@@ -5,6 +5,7 @@ from leoflow_compat.config.cell import Cell
 from leoflow_compat.config.lanes import LOCKED, SWEEP, UPSTREAM
 from leoflow_compat.config.project import Project
 from leoflow_compat.packages.lockfile import Lockfile
+from leoflow_compat.packages.shim_source import ShimSource
 from leoflow_compat.results.diagnosis import Observations
 from leoflow_compat.results.result import Identity, Rate, Result, TestOutcome
 from leoflow_compat.run import pipeline
@@ -12,7 +13,8 @@ from leoflow_compat.run.options import Options
 from leoflow_compat.run.stages import Plan
 
 MATRIX = Project(REPOSITORY).matrix
-INPUTS = {"shim": "1"}
+SHIM = ShimSource(REPOSITORY / "shim")
+INPUTS = {"shim": SHIM.digest}
 
 
 def cell(lane):
@@ -36,7 +38,7 @@ def test_when_an_earlier_result_still_holds(lane, fields, options, holds):
     usual = {"status": "pass", "inputs": INPUTS, "finished": "2027-01-02T03:04:05Z"}
     earlier = Result(**dict(Identity.for_cell(cell(lane), MATRIX)), **usual | fields)
     plan = Plan(cell(lane), Lockfile({}, {}), "3.11.0", {}, INPUTS)
-    assert pipeline.still_holds(earlier, plan, options) == holds
+    assert pipeline.still_holds(earlier, plan, SHIM, options) == holds
 
 
 @pytest.mark.parametrize(
