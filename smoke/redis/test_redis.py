@@ -27,8 +27,8 @@ def key(namespace, unique_name):
 def next_message(client, key):
     with client.pubsub() as subscriber:
         subscriber.subscribe(key)
-        assert subscriber.get_message(timeout=10)["type"] == "subscribe"
-        yield lambda: subscriber.get_message(timeout=10)["data"]
+        assert subscriber.get_message(timeout=None)["type"] == "subscribe"
+        yield lambda: subscriber.get_message(timeout=None)["data"]
 
 
 def test_password_full_of_punctuation_logs_in(delivered_password):

@@ -71,7 +71,7 @@ def test_a_server_that_will_not_start(sandbox):
     """
     result = run_red(sandbox, sandbox.provider(entry=entry))
     assert (result["status"], result["cause"]["kind"]) == ("error", "infrastructure")
-    assert "bad config" in result["cause"]["message"]
+    assert "exited at start: bad config" in result["cause"]["message"]
     assert sandbox.result(f"{healthy}-3.2")["status"] == "pass"
 
 

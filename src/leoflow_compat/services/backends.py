@@ -34,19 +34,21 @@ class Backends:
             smoke = partial(self._project.source, "smoke")
             return Program(name, service, starter, tools.uv, tools.conda, tools.cache, smoke)
         if os.environ.get(external.variable(name)):
-            return external.External(name, starter.supervisor, starter.passwords)
+            return external.External(name, starter)
+        local = Local(name, service.conda, starter, tools.conda, tools.server_cache)
         if self._engine.get(None, self._has_engine):
             from leoflow_compat.services.container import Container
 
-            return Container(name, str(service.image), starter)
-        return Local(name, service.conda, starter, tools.conda, tools.server_cache)
+            fallback = local if self._backend == "auto" else None
+            return Container(name, str(service.image), starter, fallback)
+        return local
 
     def _has_engine(self) -> bool:
         if self._backend == "local" or (self._backend == "auto" and not _docker_is_set_up()):
             return False
         from leoflow_compat.services import container
 
-        if container.engine_answers():
+        if container.engine_answers(self._starter.limits.start):
             container.remove_leftovers(self._starter.supervisor)
             return True
         if self._backend == "container":

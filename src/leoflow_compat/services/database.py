@@ -45,6 +45,8 @@ class Database:
         admin: Admin,
         backend: str,
         passwords: Passwords,
+        *,
+        is_alive: Callable[[], bool],
         stop: Callable[[], None],
     ) -> None:
         self._product = product
@@ -52,6 +54,7 @@ class Database:
         self._passwords = passwords
         self.backend = backend
         self.version = product.version(admin)
+        self._is_alive = is_alive
         self._stop = stop
 
     @contextlib.contextmanager
@@ -82,7 +85,7 @@ class Database:
                 self._product.drop(self._admin, name)
 
     def is_alive(self) -> bool:
-        return answers(self._product, self._admin)
+        return self._is_alive()
 
     def stop(self) -> None:
         self._stop()

@@ -1,13 +1,13 @@
 """Uses a database whose URL the user gives. Only namespaces that the harness made are touched."""
 
 import os
+from dataclasses import replace
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from leoflow_compat.errors import CompatError
-from leoflow_compat.services.database import Database, load_product
+from leoflow_compat.services.database import Database, answers, load_product
 from leoflow_compat.services.product import Admin
-from leoflow_compat.system.passwords import Passwords
-from leoflow_compat.system.supervisor import Supervisor
+from leoflow_compat.services.server import Starter
 
 
 def variable(name: str) -> str:
@@ -42,16 +42,23 @@ def parse(name: str, text: str) -> Admin:
 
 
 class External:
-    def __init__(self, name: str, supervisor: Supervisor, passwords: Passwords) -> None:
-        self._supervisor = supervisor
-        self._passwords = passwords
+    def __init__(self, name: str, starter: Starter) -> None:
+        self._starter = starter
         self._product = load_product(name)
-        self._admin = parse(name, os.environ[variable(name)])
+        self._admin = replace(parse(name, os.environ[variable(name)]), limit=starter.limits.start)
 
     def identity(self) -> str:
         return f"external {self._product.version(self._admin)}"
 
     def start(self) -> Database:
-        database = Database(self._product, self._admin, "external", self._passwords, lambda: None)
-        database.drop_leftovers(self._supervisor)
+        database = Database(
+            self._product,
+            self._admin,
+            "external",
+            self._starter.passwords,
+            # A login is all that can be seen of a user's server.
+            is_alive=lambda: answers(self._product, self._admin),
+            stop=lambda: None,
+        )
+        database.drop_leftovers(self._starter.supervisor)
         return database

@@ -56,7 +56,8 @@ class Local:
         password = (folder / "password").read_text()
         self.starter.passwords.hide(password)
         [port] = server.free_ports(1)
-        admin = Admin(server.LOOPBACK, port, product.ADMIN, password, files=f"{folder}/files")
+        files, limit = f"{folder}/files", self.starter.limits.start
+        admin = Admin(server.LOOPBACK, port, product.ADMIN, password, files=files, limit=limit)
         process = self.starter.spawn(
             self.name,
             product.serve(programs, folder, admin),
@@ -67,8 +68,14 @@ class Local:
             unprivileged=True,
             stop_signal=product.STOP_SIGNAL,
         )
-        stop = partial(supervisor.stop, process)
-        return Database(product, admin, "local", self.starter.passwords, stop)
+        return Database(
+            product,
+            admin,
+            "local",
+            self.starter.passwords,
+            is_alive=lambda: process.poll() is None,
+            stop=partial(supervisor.stop, process),
+        )
 
     def _run(self, command: Command, verb: str, *, unprivileged: bool) -> None:
         doing, limit = f"{verb} the data folder of {self.name}", self.starter.limits.install

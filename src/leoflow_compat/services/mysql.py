@@ -10,7 +10,7 @@ import pymysql
 from pymysql.cursors import Cursor
 
 from leoflow_compat.errors import InfrastructureError
-from leoflow_compat.services.product import CONNECT_SECONDS, STATEMENT_SECONDS, Admin
+from leoflow_compat.services.product import DATABASE_SUFFIX, Admin
 from leoflow_compat.system.supervisor import Command
 
 NAME = "mysql"
@@ -19,10 +19,13 @@ ADMIN = "root"
 SCHEMES: tuple[str, ...] = ("mysql",)
 STOP_SIGNAL: int = signal.SIGKILL
 READY = "ready for connections"
+LISTENING = f"port: {PORT} "
 _TUNING = [
     *("--innodb-redo-log-capacity=8M", "--innodb-buffer-pool-size=32M", "--skip-log-bin"),
     *("--performance-schema=OFF", "--innodb-doublewrite=OFF", "--innodb-flush-method=nosync"),
     *("--innodb-flush-log-at-trx-commit=0", "--mysqlx=OFF", "--local-infile=ON"),
+    # By default it drops a client that a busy machine holds up for ten seconds of its login.
+    *("--connect-timeout=600", "--net-read-timeout=600"),
 ]
 
 
@@ -52,17 +55,18 @@ def version(admin: Admin) -> str:
 def namespaces(admin: Admin) -> list[str]:
     with _session(admin) as session:
         session.execute("SHOW DATABASES")
-        return [name for (name,) in session.fetchall()]
+        return [name.removesuffix(DATABASE_SUFFIX) for (name,) in session.fetchall()]
 
 
 def create(admin: Admin, name: str, password: str) -> dict[str, Any]:
+    database = name + DATABASE_SUFFIX
     with _session(admin) as session:
-        session.execute(f"CREATE DATABASE `{name}`")
+        session.execute(f"CREATE DATABASE `{database}`")
         session.execute("CREATE USER %s IDENTIFIED BY %s", (name, password))
-        session.execute(f"GRANT ALL ON `{name}`.* TO %s", (name,))
+        session.execute(f"GRANT ALL ON `{database}`.* TO %s", (name,))
         if admin.files:
             session.execute("GRANT FILE ON *.* TO %s", (name,))
-    return {"schema": name}
+    return {"schema": database}
 
 
 def drop(admin: Admin, name: str) -> None:
@@ -74,8 +78,8 @@ def drop(admin: Admin, name: str) -> None:
             if user == name:
                 with contextlib.suppress(pymysql.Error):
                     session.execute("KILL %s", (thread,))
-        session.execute("SET lock_wait_timeout = %s", (STATEMENT_SECONDS,))
-        session.execute(f"DROP DATABASE IF EXISTS `{name}`")
+        session.execute("SET lock_wait_timeout = %s", (admin.limit,))
+        session.execute(f"DROP DATABASE IF EXISTS `{name}{DATABASE_SUFFIX}`")
 
 
 def _mysqld(programs: Path, folder: Path) -> Command:
@@ -90,8 +94,8 @@ def _session(admin: Admin) -> Iterator[Cursor]:
             port=admin.port,
             user=admin.user,
             password=admin.password.encode(),
-            connect_timeout=CONNECT_SECONDS,
-            read_timeout=STATEMENT_SECONDS,
+            connect_timeout=admin.limit,
+            read_timeout=admin.limit,
             autocommit=True,
         ) as connection:
             yield connection.cursor()

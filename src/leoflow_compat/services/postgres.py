@@ -10,7 +10,7 @@ import psycopg
 from psycopg.sql import SQL, Identifier, Literal
 
 from leoflow_compat.errors import InfrastructureError
-from leoflow_compat.services.product import CONNECT_SECONDS, STATEMENT_SECONDS, Admin
+from leoflow_compat.services.product import DATABASE_SUFFIX, Admin
 from leoflow_compat.system.supervisor import Command
 
 NAME = "postgres"
@@ -20,9 +20,10 @@ SCHEMES: tuple[str, ...] = ("postgres", "postgresql")
 # SIGTERM waits for clients, and SIGKILL leaks shared memory.
 STOP_SIGNAL: int = signal.SIGQUIT
 READY = "ready to accept connections"
+LISTENING = "listening on IPv4 address"
 _TUNING = [
     *("-F", "--synchronous_commit=off", "--full_page_writes=off", "--autovacuum=off"),
-    *("--max_connections=200", "--shared_buffers=16MB"),
+    *("--max_connections=200", "--shared_buffers=16MB", "--authentication_timeout=600"),
     # Tests log in hundreds of times, and by default each login costs milliseconds of hashing.
     "--scram_iterations=16",
 ]
@@ -56,24 +57,26 @@ def namespaces(admin: Admin) -> list[str]:
 
 
 def create(admin: Admin, name: str, password: str) -> dict[str, Any]:
-    role = Identifier(name)
+    role, database = Identifier(name), name + DATABASE_SUFFIX
     with _session(admin) as session:
         session.execute(SQL("CREATE ROLE {} LOGIN PASSWORD {}").format(role, Literal(password)))
         # An administrator that is no superuser can give a database only to a role it belongs to.
         session.execute(SQL("GRANT {} TO CURRENT_USER").format(role))
+        creation = SQL("CREATE DATABASE {} OWNER {} TEMPLATE template0 ENCODING 'UTF8'")
         session.execute(
-            SQL("CREATE DATABASE {0} OWNER {0} TEMPLATE template0 ENCODING 'UTF8'").format(role)
+            creation.format(Identifier(database), role)
             # Copying files is quicker, but forces checkpoints on a server that may be the user's.
             + SQL(" STRATEGY file_copy" if admin.files else "")
         )
     # Other options could hold the administrator's login or database.
     tls = {key: admin.options[key] for key in ("sslmode", "sslrootcert") if key in admin.options}
-    return {"schema": name, "extra": tls}
+    return {"schema": database, "extra": tls}
 
 
 def drop(admin: Admin, name: str) -> None:
+    database = Identifier(name + DATABASE_SUFFIX)
     with _session(admin) as session:
-        session.execute(SQL("DROP DATABASE IF EXISTS {} WITH (FORCE)").format(Identifier(name)))
+        session.execute(SQL("DROP DATABASE IF EXISTS {} WITH (FORCE)").format(database))
         session.execute(SQL("DROP ROLE IF EXISTS {}").format(Identifier(name)))
 
 
@@ -85,8 +88,8 @@ def _session(admin: Admin) -> Iterator[psycopg.Connection[Any]]:
         "user": admin.user,
         "password": admin.password,
         "dbname": admin.database or "postgres",
-        "connect_timeout": CONNECT_SECONDS,
-        "options": f"-c statement_timeout={STATEMENT_SECONDS}s",
+        "connect_timeout": admin.limit,
+        "options": f"-c statement_timeout={admin.limit}s",
         **admin.options,
     }
     try:

@@ -6,8 +6,8 @@ from typing import Any, Protocol
 
 from leoflow_compat.system.supervisor import Command
 
-CONNECT_SECONDS = 5
-STATEMENT_SECONDS = 30
+# A client that loses the database's name, or takes the login for it, must not find it by chance.
+DATABASE_SUFFIX = "db"
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,8 @@ class Admin:
     options: dict[str, str] = field(default_factory=dict)
     files: str | None = None
     """A folder on the server's disk that cells may write to. A user's own server has none."""
+    limit: int = 60
+    """Seconds that a login or a statement may take."""
 
 
 class Product(Protocol):
@@ -33,6 +35,8 @@ class Product(Protocol):
     SCHEMES: tuple[str, ...]
     STOP_SIGNAL: int
     READY: str
+    LISTENING: str
+    """Printed once its port is open, and never by the server with which an image initialises."""
 
     def initialise(self, programs: Path, folder: Path, password: str) -> Command | None:
         """The command that fills `folder`/data, after writing any file that it reads."""
@@ -44,7 +48,8 @@ class Product(Protocol):
 
     def version(self, admin: Admin) -> str: ...
 
-    def namespaces(self, admin: Admin) -> list[str]: ...
+    def namespaces(self, admin: Admin) -> list[str]:
+        """Names that may be ones given to `create`."""
 
     def create(self, admin: Admin, name: str, password: str) -> dict[str, Any]:
         """Make a user that owns one namespace; return the fields to add to its connection."""

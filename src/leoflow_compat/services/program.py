@@ -3,7 +3,6 @@
 import contextlib
 import os
 import shutil
-import socket
 import subprocess
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -38,7 +37,8 @@ class RunningProgram:
         return contextlib.nullcontext(Access(addresses, values=self.values))
 
     def is_alive(self) -> bool:
-        return _accepts(self.ports["port"]) and self.process.poll() is None
+        # The process may be a script that outlives the server it started.
+        return not server.is_closed(self.ports["port"]) and self.process.poll() is None
 
     def stop(self) -> None:
         self.supervisor.stop(self.process)
@@ -67,7 +67,7 @@ class Program:
             name = f"servers/{digest(self.service.npm, folders)}"
             modules = self.cache.folder(name, partial(self._install_npm, folders))
             folders.append(modules / "node_modules" / ".bin")
-        name = f"servers/{digest(self.service.pip, self.uv.python)}"
+        name = f"servers/{digest(self.service.pip, self.uv.python.path, self.uv.python.version)}"
         python = self.cache.folder(name, self._install_pip) / "bin"
         path = os.pathsep.join([*map(str, [python, *folders]), os.defpath])
         return server.on_free_ports(lambda: self._serve(path))
@@ -76,7 +76,8 @@ class Program:
         self.uv.create_venv(folder)
         if self.service.pip:
             doing = f"install the {self.name} server"
-            self.uv.run("pip", "install", "--python", folder, *self.service.pip, doing=doing)
+            install = ("pip", "install", "--compile-bytecode", "--python", str(folder))
+            self.uv.run(*install, *self.service.pip, doing=doing)
 
     def _install_npm(self, programs: list[Path], folder: Path) -> None:
         path = os.pathsep.join([*map(str, programs), os.environ.get("PATH", os.defpath)])
@@ -118,17 +119,10 @@ class Program:
                 **clean_environment(folder),
                 "PATH": path,
                 "PYTHONUNBUFFERED": "1",
-                "PYTHONPYCACHEPREFIX": str(self.cache.root / "servers" / "bytecode"),
+                # Its packages are compiled at install, where the cache can vouch for the files.
+                "PYTHONDONTWRITEBYTECODE": "1",
                 **env,
             },
-            is_ready=lambda output: ready in output and _accepts(ports["port"]),
+            is_ready=lambda output: ready in output and not server.is_closed(ports["port"]),
         )
         return RunningProgram(self.identity(), process, ports, values, supervisor)
-
-
-def _accepts(port: int) -> bool:
-    try:
-        socket.create_connection((server.LOOPBACK, port), timeout=5).close()
-    except OSError:
-        return False
-    return True

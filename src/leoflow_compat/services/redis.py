@@ -9,7 +9,7 @@ from typing import Any
 import redis
 
 from leoflow_compat.errors import InfrastructureError
-from leoflow_compat.services.product import CONNECT_SECONDS, STATEMENT_SECONDS, Admin
+from leoflow_compat.services.product import Admin
 from leoflow_compat.system.supervisor import Command
 
 NAME = "redis"
@@ -17,7 +17,7 @@ PORT = 6379
 ADMIN = "default"
 SCHEMES: tuple[str, ...] = ("redis",)
 STOP_SIGNAL: int = signal.SIGKILL
-READY = "Ready to accept connections"
+READY = LISTENING = "Ready to accept connections"
 _TUNING = ["--save", "", "--appendonly", "no"]
 
 
@@ -69,8 +69,8 @@ def _session(admin: Admin) -> Iterator[Any]:
             port=admin.port,
             username=admin.user if admin.password else None,
             password=admin.password or None,
-            socket_connect_timeout=CONNECT_SECONDS,
-            socket_timeout=STATEMENT_SECONDS,
+            socket_connect_timeout=admin.limit,
+            socket_timeout=admin.limit,
             single_connection_client=True,
             retry=redis.retry.Retry(redis.backoff.NoBackoff(), 0),
         ) as session:

@@ -12,9 +12,9 @@ from typing import Protocol, TypeVar
 
 from leoflow_compat.config.matrix import Limits, Settings
 from leoflow_compat.errors import InfrastructureError
+from leoflow_compat.system.failure import with_reason
 from leoflow_compat.system.passwords import Passwords
 from leoflow_compat.system.supervisor import Command, Supervisor, read_output
-from leoflow_compat.text import last_lines
 
 LOOPBACK = "127.0.0.1"
 T = TypeVar("T")
@@ -40,7 +40,8 @@ class Server(Protocol):
 
     def lease(self, namespace: str) -> AbstractContextManager[Access]: ...
 
-    def is_alive(self) -> bool: ...
+    def is_alive(self) -> bool:
+        """False only if it has ended. A server that is slow to answer is alive."""
 
     def stop(self) -> None: ...
 
@@ -60,6 +61,15 @@ def free_ports(count: int) -> list[int]:
     with ExitStack() as stack:
         sockets = [stack.enter_context(socket.create_server((LOOPBACK, 0))) for _ in range(count)]
         return [each.getsockname()[1] for each in sockets]
+
+
+def is_closed(port: int) -> bool:
+    """Whether nothing listens. A port that is slow to accept has a listener."""
+    try:
+        socket.create_connection((LOOPBACK, port), timeout=1).close()
+    except OSError as error:
+        return isinstance(error, ConnectionRefusedError)
+    return False
 
 
 def on_free_ports(start: Callable[[], T]) -> T:
@@ -122,13 +132,17 @@ class Starter:
         output: Callable[[], str],
     ) -> None:
         deadline = time.monotonic() + self.limits.start
-        while not is_ready():
+        while True:
+            # Only a probe that began after the deadline shows that the server missed it.
+            is_late = time.monotonic() > deadline
+            if is_ready():
+                return
             self.supervisor.raise_if_stopping()
             running = is_running()
-            if not running or time.monotonic() > deadline:
+            if not running or is_late:
                 said = output()
                 late = f"was not ready within {self.limits.start} s (limits.start)"
                 why = late if running else "exited at start"
                 kind = PortTakenError if "already in use" in said.lower() else InfrastructureError
-                raise kind(f"The {name} server {why}.\n{last_lines(said) or 'It said nothing.'}")
-            time.sleep(0.03)
+                raise kind(with_reason(f"The {name} server {why}", said))
+            time.sleep(0.01)

@@ -18,8 +18,8 @@ from filelock import FileLock, Timeout
 
 from leoflow_compat.errors import InfrastructureError, Interrupted
 from leoflow_compat.system import watchdog
+from leoflow_compat.system.failure import with_reason
 from leoflow_compat.system.storage import digest
-from leoflow_compat.text import last_lines
 
 NOBODY = 65534
 KEPT_OUTPUT_BYTES = 500_000
@@ -156,7 +156,7 @@ class Supervisor:
         if finished.status is None:
             raise InfrastructureError(f"Could not {doing} within {limit} s.")
         if finished.status != 0:
-            raise InfrastructureError(f"Could not {doing}.\n{last_lines(finished.output)}")
+            raise InfrastructureError(with_reason(f"Could not {doing}", finished.output))
 
     def stop(self, process: subprocess.Popen[bytes]) -> None:
         """End a process and whatever it started."""
