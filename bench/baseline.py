@@ -18,7 +18,7 @@ import nox
 
 ROOT = Path(__file__).resolve().parents[1]
 PLAN = json.loads((ROOT / "bench" / "plan.json").read_text())
-PASSWORD = "p@:/#?% baseline"
+PASSWORD = "p@:/#?%41 baseline"
 
 
 def uri(kind: str, **fields: Any) -> str:

@@ -51,6 +51,7 @@ def delivered_password():
     def read(conn_id):
         password = unquote(urlsplit(os.environ[f"AIRFLOW_CONN_{conn_id.upper()}"]).password)
         assert set(password) & set("@:/?#%"), "this password would not test percent-encoding"
+        assert unquote(password) != password, "this password would survive a second decoding"
         return password
 
     return read

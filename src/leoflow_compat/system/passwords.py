@@ -6,7 +6,8 @@ import secrets
 import threading
 from urllib.parse import quote
 
-PUNCTUATION = "p@:/#?%&+=;,!*()[]{}<>|^~$'\"\\ "
+# "%41" is there to become "A" if it is decoded twice.
+PUNCTUATION = "p@:/#?%41%&+=;,!*()[]{}<>|^~$'\"\\ "
 MASK = "***"
 _SHORTEST_PIECE = 8
 

@@ -1,6 +1,6 @@
 import base64
 import json
-from urllib.parse import quote, quote_plus
+from urllib.parse import quote, quote_plus, unquote
 
 import pytest
 
@@ -26,3 +26,8 @@ def test_a_basic_auth_header_no_longer_gives_the_password(login):
 def test_the_end_of_a_shortened_password_is_scrubbed():
     passwords = Passwords()
     assert passwords.scrub(f"'p@:...{passwords.punctuated()[-12:]}'") == "'p@:...***'"
+
+
+def test_a_password_does_not_survive_a_second_decoding():
+    password = Passwords().punctuated()
+    assert unquote(password) != password
