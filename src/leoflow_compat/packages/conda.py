@@ -20,22 +20,32 @@ class Conda:
     def prefix(self, specs: Sequence[str]) -> Path:
         """A folder that holds these packages, installed on first use."""
         downloads = self._cache.root / "conda" / "downloads"
+        is_repair = self._cache.has(_name(specs))
 
         def install(folder: Path) -> None:
+            # Installed files are links to the downloaded ones, which thus share their damage.
+            source = self._supervisor.scratch("conda") if is_repair else downloads
             # rattler can crash as the interpreter exits, so it runs in a child that skips that.
             self._supervisor.run_or_raise(
-                [sys.executable, "-m", __name__, folder, downloads, *specs],
+                [sys.executable, "-m", __name__, folder, source, *specs],
                 doing=f"install {' '.join(specs)} from conda-forge",
                 limit=self._limit,
             )
 
-        return self._cache.folder(f"conda/{digest(sorted(specs))}", install)
+        return self._cache.folder(_name(specs), install)
 
     def builds(self, specs: Sequence[str]) -> list[str]:
         """The installed builds of the packages that `specs` name."""
         names = {re.split("[<=>]", spec)[0].strip() for spec in specs}
-        builds = sorted(path.stem for path in self.prefix(specs).glob("conda-meta/*.json"))
+        # A run that starts no server need not check each of its thousands of files.
+        name = _name(specs)
+        folder = self._cache.root / name if self._cache.has(name) else self.prefix(specs)
+        builds = sorted(path.stem for path in folder.glob("conda-meta/*.json"))
         return [build for build in builds if build.rsplit("-", 2)[0] in names]
+
+
+def _name(specs: Sequence[str]) -> str:
+    return f"conda/{digest(sorted(specs))}"
 
 
 async def _install(folder: Path, downloads: Path, specs: Sequence[str]) -> None:

@@ -14,7 +14,7 @@ from leoflow_compat.errors import CompatError, UninstallableError
 from leoflow_compat.packages.index import resolve
 from leoflow_compat.packages.lockfile import SHIM, Lockfile, Pins, from_file, pinned, read_lockfile
 from leoflow_compat.packages.wheel import Wheels
-from leoflow_compat.system.storage import digest, write_atomically
+from leoflow_compat.system.storage import digest, holds, write_atomically
 from leoflow_compat.system.uv import Uv
 
 
@@ -114,9 +114,12 @@ class Resolver:
         """What pins or a past date decide is resolved once, so a warm run needs no index."""
         name = digest(key, self._uv.python.version)
         path = self._project.cache / "locks" / f"{name}.txt"
-        if not path.exists():
-            write_atomically(path, resolve_it().render())
-        return read_lockfile(path)
+        with contextlib.suppress(CompatError):
+            if holds(path, (lock := read_lockfile(path)).render()):
+                return lock
+        lock = resolve_it()
+        write_atomically(path, lock.render())
+        return lock
 
     def _resolve(
         self,
