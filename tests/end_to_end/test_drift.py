@@ -75,3 +75,17 @@ def test_an_unreachable_index_is_an_error_and_never_reads_as_no_drift(sandbox):
     cut_off(sandbox)
     assert "Failed to fetch" in sandbox.run("drift", "--markdown", "drift.md", status=1)
     assert contents(sandbox.root) == before
+
+
+def test_a_release_that_misses_nothing_new_gives_the_tracking_issue_nothing(sandbox):
+    index = Index(sandbox)
+    name = sandbox.provider(hook=GONE)
+    sandbox.release(name, "2.0", GONE)
+    output = sandbox.run("drift", "--markdown", "drift.md", status=0)
+    assert "2.0 (locked: 1.0)" in output
+    assert "airflow.gone.A" in output
+    assert sandbox.read("drift.md") == ""
+
+    index.airflow("3.2.3")
+    sandbox.run("drift", "--markdown", "drift.md", status=0)
+    assert "3.2.3 is a new patch" in sandbox.read("drift.md")

@@ -39,6 +39,11 @@ class Drift(Stored):
     def __bool__(self) -> bool:
         return bool(self.airflow or self.providers or self.missing or self.unread)
 
+    @property
+    def needs_work(self) -> bool:
+        """A provider's release alone needs none: the locks are dated, and a lane tests it."""
+        return bool(self.airflow) or any(each.is_new for each in self.missing)
+
 
 def find(project: Project, uv: Uv, probe: ShimProbe, *, everything: bool) -> Drift:
     """With `everything`, read each official provider's newest release, whether new or not."""
@@ -62,10 +67,17 @@ def find(project: Project, uv: Uv, probe: ShimProbe, *, everything: bool) -> Dri
     ]
     pins = newest if everything else {each.distribution: each.newest for each in providers}
     versions = [each.version for each in matrix.airflow] + [each.newest for each in airflow]
-    missing, unparsed = (
-        missing_names.find(uv, probe, pins, max(versions, key=Version)) if pins else ([], [])
-    )
+    read = partial(missing_names.find, uv, probe, airflow=max(versions, key=Version))
+    missing, unparsed = read(pins) if pins else ([], [])
+    users = {use.distribution for each in missing for use in each.uses}
+    old_pins = {name: pin for name in users if (pin := locked.get(name))}
+    old = {use for each in (read(old_pins)[0] if old_pins else []) for use in _uses(each)}
+    missing = [each.model_copy(update={"is_new": not _uses(each) <= old}) for each in missing]
     return Drift(airflow=airflow, providers=providers, missing=missing, unread=unread + unparsed)
+
+
+def _uses(missing: MissingName) -> set[tuple[str, str]]:
+    return {(missing.name, use.distribution) for use in missing.uses}
 
 
 def _airflow(matrix: Matrix, uv: Uv) -> list[AirflowRelease]:

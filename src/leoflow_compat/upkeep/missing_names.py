@@ -32,6 +32,8 @@ class MissingName(Record):
     shim_file: str
     uses: list[Use]
     """The first in each provider."""
+    is_new: bool = True
+    """False if the locked releases of those providers miss it too."""
 
 
 @dataclass(frozen=True)

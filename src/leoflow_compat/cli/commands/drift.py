@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--json", type=Path, metavar="FILE", help="write all findings as JSON")
     parser.add_argument(
-        "--markdown", type=Path, metavar="FILE", help="write a summary; empty if there is no drift"
+        "--markdown", type=Path, metavar="FILE", help="write a summary; empty if nothing needs work"
     )
     parser.add_argument("--check", action="store_true", help="exit with 1 if there is drift")
 
@@ -43,7 +43,7 @@ def main(arguments: argparse.Namespace) -> int:
             f"### {title}\n\n" + "".join(f"- {escape(line)}\n" for line in lines)
             for title, lines in sections
         )
-        write_atomically(arguments.markdown, "\n".join(parts))
+        write_atomically(arguments.markdown, "\n".join(parts) if found.needs_work else "")
     text = "\n\n".join("\n  ".join([f"{title}:", *lines]) for title, lines in sections)
     print(text or "No drift: the index has nothing newer than matrix.toml and the locks.")
     return int(arguments.check and bool(found))
