@@ -1,7 +1,8 @@
 import pytest
-from package_index import cut_off
+from package_index import Index, cut_off
 from sandbox import PYTHON
 
+from leoflow_compat.config.project import Project
 from leoflow_compat.packages.lockfile import read_lockfile
 
 
@@ -44,3 +45,21 @@ def test_an_index_that_fails_is_not_named_in_the_reports(sandbox):
     assert "Could not resolve" in sandbox.run("matrix", "latest", status=1)
     published = [path for path in (sandbox.root / "reports").rglob("*.*") if path.suffix != ".log"]
     assert not [path for path in published if sandbox.env["UV_INDEX"] in path.read_text()]
+
+
+def test_removing_the_newest_minor_leaves_a_project_that_works_and_no_lock_of_it(sandbox):
+    Index(sandbox)
+    sandbox.write("locks/providers.txt", "ftp\nyoung\n")
+    sandbox.append("matrix.toml", '[sweep]\nminors = ["newest"]\nneeds = { young = ["six"] }')
+    newest = '[[airflow]]\nversion = "3.3.0"\nreleased = 2026-09-17T08:40:00Z\n'
+    sandbox.append("matrix.toml", newest)
+    name = sandbox.provider()
+    assert (sandbox.root / f"locks/3.3/{name}.txt").exists()
+    own = sandbox.write("locks/3.2/mine.txt", "six==1.17.0")
+
+    sandbox.replace("matrix.toml", newest, "")
+    assert f"Removed locks/3.3/{name}.txt" in sandbox.run("lock", status=0)
+    assert not (sandbox.root / "locks/3.3").exists()
+    assert own.exists()
+    project = Project(sandbox.root)
+    assert (list(project.matrix.minors), project.official_providers) == (["3.2"], ["ftp"])

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 PACKAGE = Path(__file__).parents[1]
 # A wheel carries the definitions inside the package; a checkout has them at its top.
 BUNDLE = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[1]
+# In locks/providers.txt, this starts the line of a provider that only matrix.toml still names.
+FORMER_PROVIDER = "# Not in this Airflow: "
 
 
 class Project:
@@ -57,15 +59,17 @@ class Project:
     def matrix(self) -> Matrix:
         from leoflow_compat.config import matrix
 
-        return matrix.load(
-            self.source("matrix.toml"), partial(self.source, "smoke"), self.official_providers
-        )
+        known = [*self.official_providers, *self._provider_lines(FORMER_PROVIDER)]
+        return matrix.load(self.source("matrix.toml"), partial(self.source, "smoke"), known)
 
     @cached_property
     def official_providers(self) -> list[str]:
+        return [line for line in self._provider_lines("") if not line.startswith("#")]
+
+    def _provider_lines(self, start: str) -> list[str]:
         path = self.source("locks", "providers.txt")
         lines = map(str.strip, read_text(path).splitlines() if path.exists() else [])
-        return [line for line in lines if line and not line.startswith("#")]
+        return [line.removeprefix(start) for line in lines if line and line.startswith(start)]
 
     @property
     def extras(self) -> dict[str, list[str]]:

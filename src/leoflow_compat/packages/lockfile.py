@@ -13,6 +13,7 @@ from leoflow_compat.system.storage import digest
 
 SHIM = "apache-airflow"
 REAL_AIRFLOW = ("apache-airflow-core", "apache-airflow-task-sdk")
+HEADING = "# Written by `nox -s lock`."
 _SOURCE = "# Resolved from: "
 _TESTS_HEADING = "# Only the tests need these."
 _PIN = re.compile(r"([\w.-]+)\s*==\s*([\w.+!-]+)")
@@ -58,7 +59,7 @@ class Lockfile:
         )
 
     def render(self) -> str:
-        heading = ["# Written by `nox -s lock`.", _SOURCE + self.source]
+        heading = [HEADING, _SOURCE + self.source]
         return "\n".join(
             [*heading, *pinned(self.user), "", _TESTS_HEADING, *pinned(self.tests), ""]
         )

@@ -11,7 +11,8 @@ from packaging.utils import canonicalize_name
 from leoflow_compat.config.cell import Cell
 from leoflow_compat.config.grid import PROVIDER_PREFIX
 from leoflow_compat.config.matrix import Matrix
-from leoflow_compat.packages.lockfile import SHIM
+from leoflow_compat.config.project import FORMER_PROVIDER
+from leoflow_compat.packages.lockfile import HEADING, SHIM
 from leoflow_compat.packages.resolver import Resolver
 from leoflow_compat.system.uv import Uv
 
@@ -38,4 +39,13 @@ def provider_list(uv: Uv, matrix: Matrix) -> dict[Path, str]:
     names = {canonicalize_name(Requirement(text).name) for text in distribution.requires or []}
     providers = sorted(n.removeprefix(PROVIDER_PREFIX) for n in names if PROVIDER_PREFIX in n)
     heading = f"# Written by `nox -s lock` from the metadata of Airflow {airflow.version}."
-    return {Path("locks", "providers.txt"): "\n".join([heading, *providers, ""])}
+    named = {*matrix.sweep.needs, *(gap.provider for gap in matrix.gaps)}
+    former = [FORMER_PROVIDER + name for name in sorted(named - {*providers, *matrix.providers})]
+    return {Path("locks", "providers.txt"): "\n".join([heading, *providers, *former, ""])}
+
+
+def unused(root: Path, cells: Sequence[Cell]) -> list[Path]:
+    """The locks in this project that `lock` wrote for other cells than these."""
+    used = {root / cell.lockfile for cell in cells}
+    found = sorted(set(root.glob("locks/[0-9]*.[0-9]*/*.txt")) - used)
+    return [path for path in found if path.read_bytes().startswith(HEADING.encode())]

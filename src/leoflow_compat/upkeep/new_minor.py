@@ -5,6 +5,7 @@ from pathlib import Path
 from packaging.version import Version
 
 from leoflow_compat.config.cell import every_cell
+from leoflow_compat.config.document import read_text
 from leoflow_compat.config.lanes import LOCKED
 from leoflow_compat.config.matrix import Airflow, Matrix
 from leoflow_compat.config.project import Project
@@ -36,7 +37,8 @@ def changed_files(project: Project, release: Airflow, draft: Path) -> dict[Path,
     (draft / "shim").symlink_to(project.shim)
     (draft / "smoke").symlink_to(project.source("smoke"))
     write_atomically(draft / "matrix.toml", text)
-    write_atomically(draft / "locks" / "providers.txt", "\n".join(project.official_providers))
+    providers = Path("locks", "providers.txt")
+    write_atomically(draft / providers, read_text(project.source(providers)))
     with Toolchain(Project(draft)) as tools:
         drafted = locking.provider_list(tools.uv, Project(draft).matrix)
     for path, listing in drafted.items():
@@ -51,8 +53,4 @@ def changed_files(project: Project, release: Airflow, draft: Path) -> dict[Path,
         for path, text in drafted.items()
         if not holds(project.root / path, text)
     }
-    used = {project.root / cell.lockfile for cell in cells}
-    for path in sorted(project.root.glob("locks/[0-9]*.[0-9]*/*.txt")):
-        if path.stem in project.matrix.providers and path not in used:
-            files[path] = None
-    return files
+    return files | dict.fromkeys(locking.unused(project.root, cells))

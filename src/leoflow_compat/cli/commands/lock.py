@@ -29,5 +29,10 @@ def main(arguments: argparse.Namespace) -> int:
     for path in changed:
         write_atomically(project.root / path, files[path])
         print(f"Wrote {path}")
+    for path in [] if arguments.selection else locking.unused(project.root, cells):
+        path.unlink()
+        if not any(path.parent.iterdir()):
+            path.parent.rmdir()
+        print(f"Removed {path.relative_to(project.root)}")
     print(f"{len(changed)} of {len(files)} files changed.")
     return 0
