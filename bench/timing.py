@@ -20,7 +20,8 @@ _LAUNCHER = """
 import os, sys, time
 started = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawn(sys.argv[2], sys.argv[2:], os.environ), 0)
-open(sys.argv[1], "w").write(f"{time.perf_counter() - started} {usage.ru_maxrss * 1024 / 1e6}")
+peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+open(sys.argv[1], "w").write(f"{time.perf_counter() - started} {peak / 1e6}")
 sys.exit(status != 0)
 """
 

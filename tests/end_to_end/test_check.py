@@ -1,9 +1,9 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+from processes import is_running
 from sandbox import REPOSITORY, wait_for
 
 from leoflow_compat.packages.lockfile import Lockfile
@@ -169,8 +169,7 @@ def test_a_dag_that_hangs_is_stopped_with_what_it_started(box):
     add_line(box, "import subprocess; child = subprocess.Popen(['sleep', '600'])")
     add_line(box, "open('pid', 'w').write(str(child.pid)); child.wait()")
     assert "did not load in 3 s" in box.run("check", DAG, "--timeout", "3", status=1)
-    command = Path("/proc", box.read("examples/postgres/pid"), "cmdline")
-    wait_for(lambda: not command.exists() or not command.read_bytes())
+    wait_for(lambda: not is_running(int(box.read("examples/postgres/pid"))))
 
 
 def test_a_dag_that_ends_the_interpreter_is_never_a_pass(box):

@@ -6,9 +6,11 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
+from processes import processes_in
 from sandbox import PYTHON, TEST, wait_for
 
 from leoflow_compat.config.project import Project
@@ -28,18 +30,6 @@ WAITING_TEST = """
                 time.sleep(0.05)
             raise ConnectionError
 """
-
-
-def processes_in(folder):
-    """Those whose working folder is inside `folder`, with their names."""
-    found = {}
-    for entry in Path("/proc").glob("[0-9]*"):
-        try:
-            if os.readlink(entry / "cwd").startswith(str(folder)):
-                found[int(entry.name)] = (entry / "comm").read_text().strip()
-        except OSError:
-            continue
-    return found
 
 
 def waiting_provider(sandbox, services):
@@ -69,7 +59,7 @@ def test_a_stopped_harness_leaves_no_server_and_no_data(sandbox, number):
 def test_the_next_run_removes_the_container_of_a_killed_one(sandbox):
     from leoflow_compat.services import container
 
-    if not container.engine_answers():
+    if not container.engine_answers(60):
         pytest.skip("no Docker engine answers")
     _, path = waiting_provider(sandbox, ["redis"])
     sandbox.env["LEOFLOW_COMPAT_BACKEND"] = "container"
@@ -99,6 +89,26 @@ def test_a_server_killed_mid_cell_is_an_error_and_the_next_cell_gets_a_new_one(s
     assert harness.returncode == 1
     assert sandbox.result(f"{victim}-3.2")["status"] == "error"
     assert sandbox.result(f"{other}-3.2")["status"] == "pass"
+
+
+@pytest.mark.parametrize("name", ["postgres", "mysql", "redis", "http"])
+def test_a_paused_server_is_alive_and_keeps_its_cells(sandbox, monkeypatch, name):
+    sandbox.copy("matrix.toml", "locks")
+    sandbox.append("matrix.toml", "[limits]\nstart = 120")
+    monkeypatch.setenv("LEOFLOW_COMPAT_BACKEND", "local")
+    with Toolchain(project := Project(sandbox.root)) as tools, Pool(project, tools) as pool:
+        first = pool.get(name)
+        group = os.getpgid(min(processes_in(tools.supervisor.folder)))
+        os.killpg(group, signal.SIGSTOP)
+        assert pool.get(name) is first
+        # Longer than a login takes on any machine. One product's wait stands for all three.
+        pause = threading.Timer(6 if name == "postgres" else 0, os.killpg, [group, signal.SIGCONT])
+        pause.start()
+        with first.lease(f"{tools.supervisor.id}n1") as access:
+            assert all(c.schema_ != c.login for c in access.settings.connections.values())
+        pause.join()
+        first.stop()
+        assert not first.is_alive()
 
 
 def test_the_log_of_an_error_outlives_a_later_pass(sandbox):
@@ -160,7 +170,7 @@ def test_a_half_written_venv_is_rebuilt(sandbox):
     sandbox.run("run", status=0)
 
 
-def test_a_half_written_download_or_data_template_is_made_again(sandbox, monkeypatch, tmp_path):
+def test_a_pruned_download_or_data_template_is_made_again(sandbox, monkeypatch, tmp_path):
     monkeypatch.setenv("LEOFLOW_COMPAT_BACKEND", "local")
     sandbox.provider()
     project = Project(sandbox.root)
@@ -174,7 +184,6 @@ def test_a_half_written_download_or_data_template_is_made_again(sandbox, monkeyp
             if damaged:
                 [path] = own.glob(damaged)
                 path.unlink()
-                own.joinpath(*path.relative_to(own).parts[:2], ".complete").unlink()
             with Toolchain(project) as tools, Pool(project, tools) as pool:
                 assert pool.get("redis").is_alive()
     finally:
@@ -250,5 +259,6 @@ def test_no_compiler_for_mysqlclient(sandbox, tmp_path):
 def test_a_missing_python(sandbox):
     name = sandbox.provider()
     sandbox.replace("matrix.toml", f'python = "{PYTHON}"', 'python = "3.99"')
-    assert "find or download Python 3.99" in sandbox.run("run", status=1)
+    output = sandbox.run("run", status=1, UV_PYTHON_DOWNLOADS="never")
+    assert "find or download Python 3.99" in output
     assert sandbox.result(f"{name}-3.2")["status"] == "error"

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import shutil
 import string
 import subprocess
@@ -62,6 +63,15 @@ def wait_for(condition, seconds=60):
     return value
 
 
+def for_this_python(matrix):
+    """Locks install on a later Python too, so only an earlier one has to fetch the matrix's."""
+
+    def later(line):
+        return f'python = "3.{max(int(line[1]), sys.version_info.minor)}"'
+
+    return re.sub(r'^python = "3\.(\d+).*"', later, matrix, count=1, flags=re.MULTILINE)
+
+
 class Sandbox:
     """Runs the real command. All sandboxes share the tests' cache."""
 
@@ -76,7 +86,6 @@ class Sandbox:
             if not name.startswith("LEOFLOW_COMPAT_") or name == "LEOFLOW_COMPAT_CACHE"
         }
         self.env |= {"UV_FIND_LINKS": str(self.index), "LEOFLOW_COMPAT_BACKEND": "local"}
-        self.env["UV_PYTHON_DOWNLOADS"] = "never"
         self.env.pop("PYTHONDONTWRITEBYTECODE", None)
         self._names = []
         self._processes = []
@@ -109,6 +118,8 @@ class Sandbox:
             else:
                 target.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(source, target)
+        if "matrix.toml" in paths:
+            self.write("matrix.toml", for_this_python(self.read("matrix.toml")))
 
     def wheel(self, name, version, files, requires=()):
         """Publish a release that only this sandbox can see."""
@@ -121,11 +132,14 @@ class Sandbox:
             f"{stem}.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n",
         }
         record = f"{stem}.dist-info/RECORD"
-        files[record] = "".join(f"{path},,\n" for path in [*files, record])
+        files = {path: textwrap.dedent(text).encode() for path, text in files.items()}
+        files[record] = (
+            "".join(f"{p},,{len(data)}\n" for p, data in files.items()) + f"{record},,\n"
+        )
         path = self.index / f"{stem}-py3-none-any.whl"
         with zipfile.ZipFile(path, "w") as archive:
-            for member, text in files.items():
-                archive.writestr(member, textwrap.dedent(text))
+            for member, data in files.items():
+                archive.writestr(member, data)
         return path
 
     def release(self, name, version, hook=HOOK, requires=()):

@@ -4,6 +4,7 @@ import shutil
 from datetime import datetime, timezone
 
 import pytest
+from processes import largest_file
 
 from leoflow_compat.config.project import Project
 from leoflow_compat.config.selection import select_one
@@ -13,7 +14,6 @@ from leoflow_compat.results import support
 from leoflow_compat.results.inputs import Inputs
 from leoflow_compat.results.result import Cause, Counts, Identity, Reference, Result
 from leoflow_compat.results.store import ResultStore
-from leoflow_compat.system import storage
 
 
 @pytest.fixture
@@ -139,11 +139,9 @@ def test_every_truncation_of_a_result_is_refused(project, tmp_path):
             Result.load(tmp_path / "r.json")
 
 
-def test_a_full_disk_keeps_the_earlier_result(project, monkeypatch):
+def test_a_full_disk_keeps_the_earlier_result(project):
     earlier = store(project, "redis-3.2")
-    monkeypatch.setattr(storage.secrets, "token_hex", lambda size: "x")
-    (project.results / ".redis-3.2.json.x.tmp").symlink_to("/dev/full")
-    with pytest.raises(CompatError, match="No space left"):
+    with pytest.raises(CompatError, match="File too large"), largest_file(10):
         store(project, "redis-3.2", status="fail")
     assert ResultStore(project.results).get("redis-3.2") == earlier
     assert [path.name for path in project.results.iterdir()] == ["redis-3.2.json"]
