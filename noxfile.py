@@ -36,8 +36,8 @@ def install(session: nox.Session, *groups: str) -> None:
     uv = nox.virtualenv.UV if nox.virtualenv.HAS_UV else str(session.cache_dir / "bin" / "uv")
     if not nox.virtualenv.HAS_UV and not Path(uv).exists():
         pip = (sys.executable, "-m", "pip", "install", "--quiet")
-        session.run(*pip, "--target", session.cache_dir, "uv", silent=True)
-    session.run(
+        session.run_install(*pip, "--target", session.cache_dir, "uv", silent=True)
+    session.run_install(
         *(uv, "sync", "--quiet", "--inexact", "--no-default-groups", "--python", sys.executable),
         *(f"--group={group}" for group in groups),
         env={"UV_PROJECT_ENVIRONMENT": str(TOOLS), "VIRTUAL_ENV": None},
@@ -102,7 +102,7 @@ def shim_tests(session: nox.Session) -> None:
     """Run shim/tests on the newest minor's wheel."""
     newest = grid.minors(read_matrix())[-1]
     install(session)
-    tool(session, "leoflow-compat", "shim", newest)
+    session.run_install(TOOLS / "bin" / "leoflow-compat", "shim", newest, external=True)
     [wheel] = ROOT.glob(f"dist/apache_airflow-{newest}.*+leoflow*.whl")
     session.install(str(wheel), "pytest-xdist", "-r", "shim/tests/requirements.txt")
     session.run(
@@ -145,7 +145,7 @@ TASKS = [*nox.registry.get(), *(f"shim-tests-{python}" for python in SHIM_PYTHON
 try:
     for name, tags in grid.cells(read_matrix()):
         cell(name, tags)
-except (AttributeError, KeyError, OSError, TypeError, ValueError):
+except (AttributeError, KeyError, OSError, RecursionError, TypeError, ValueError):
     print("matrix.toml has a mistake; `nox -s matrix` says which.", file=sys.stderr)
 
 # Any other name goes to the harness too: it knows the lanes, and suggests names for a typo.

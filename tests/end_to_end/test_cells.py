@@ -75,3 +75,9 @@ def test_removing_a_shim_name_turns_red_only_the_cells_that_need_it(checkout):
             "airflow/providers/common/sql/hooks/sql.py:"
         )
     assert output.count("Cause: ") == 1
+
+
+def test_install_only_installs_the_harness_and_runs_nothing(checkout):
+    checkout.run("-s", "redis-3.2", "--install-only", command=NOX, status=0)
+    assert (checkout.root / ".nox/tools/bin/leoflow-compat").exists()
+    assert not (checkout.root / "reports").exists()

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import itertools
 import signal
 import sys
@@ -40,6 +41,9 @@ class _Version(argparse.Action):
 
 def main(argv: Sequence[str] | None = None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Python's standard error already spells out what the terminal's encoding lacks.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     words = list(sys.argv[1:] if argv is None else argv)
     # It may stand anywhere before "--", even among a subcommand's own words.
     shows_traceback = "--traceback" in itertools.takewhile(lambda word: word != "--", words)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
 
 MAX_BYTES = 5_000_000
+MAX_DEPTH = 50
 
 
 def read_text(path: Path) -> str:
@@ -31,14 +32,26 @@ def read_text(path: Path) -> str:
 
 def read_toml(path: Path) -> dict[str, Any]:
     text = read_text(path)
+    too_deep = CompatError(f"{path}: lists and tables are nested more than {MAX_DEPTH} deep.")
     try:
-        return tomli.loads(text)
+        document = tomli.loads(text)
+    except RecursionError:
+        raise too_deep from None
     except tomli.TOMLDecodeError as error:
         line = text.split("\n")[error.lineno - 1].strip()[:200]
         raise CompatError(
             f"{path}: not valid TOML: {error}:\n  {line}\n"
             'Text and versions go in straight quotes, as in "3.2.2".'
         ) from None
+    if _is_deeper(document, MAX_DEPTH):
+        raise too_deep
+    return document
+
+
+def _is_deeper(value: object, depth: int) -> bool:
+    if isinstance(value, dict):
+        value = list(value.values())
+    return isinstance(value, list) and (not depth or any(_is_deeper(v, depth - 1) for v in value))
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

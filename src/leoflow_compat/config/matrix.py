@@ -39,8 +39,19 @@ def _requirement(text: str) -> str:
     return str(Requirement(text))
 
 
+def _lockable(text: str) -> str:
+    if Requirement(text).url:
+        raise ValueError(
+            "a lock holds names and versions, so this cannot be a file or a URL. Give the name, "
+            "and put the wheel's folder in UV_FIND_LINKS; or try it with `leoflow-compat sweep`"
+        )
+    return text
+
+
 Name = Annotated[str, _shaped(r"[a-z][a-z0-9]*([-_][a-z0-9]+)*", "dbt-cloud")]
 RequirementText = Annotated[str, AfterValidator(_requirement)]
+Lockable = Annotated[RequirementText, AfterValidator(_lockable)]
+DistributionName = Annotated[Lockable, _shaped(r"[\w.-]+", "acme-provider, a name alone")]
 LaneName = Annotated[str, _shaped("|".join(LANES), " or ".join(LANES))]
 Reason = Annotated[str, _shaped(r"(?s).*\S.*", "a sentence that gives the reason")]
 
@@ -92,10 +103,10 @@ class Service(Settings):
 
 class Provider(Settings):
     tier: str
-    distribution: str | None = None
+    distribution: DistributionName | None = None
     services: list[str] = []
-    needs: list[RequirementText] = []
-    test_packages: list[RequirementText] = []
+    needs: list[Lockable] = []
+    test_packages: list[Lockable] = []
     floor: Annotated[str, AfterValidator(lambda text: str(Version(text)))] | None = None
     evidence: Evidence | None = None
 
@@ -122,13 +133,13 @@ class Upstream(Table):
 
     tiers: list[str] = []
     minors: list[str] = []
-    packages: list[RequirementText] = []
+    packages: list[Lockable] = []
     percent: Annotated[int, Field(ge=0, le=100)] = 98
 
 
 class Sweep(Table):
     minors: list[str] = []
-    needs: dict[Name, list[RequirementText]] = {}
+    needs: dict[Name, list[Lockable]] = {}
 
 
 class Limits(Table):

@@ -116,7 +116,7 @@ def _failure(doing: str, output: str) -> InfrastructureError:
         return InfrastructureError(f"Could not {doing}.\n{shown}")
     if not unbuilt:
         why = "no set of releases meets the requirements."
-    elif shutil.which(os.environ.get("CC", "cc").split()[0]):
+    elif shutil.which([*os.environ.get("CC", "").split(), "cc"][0]):
         # This line is committed, and which of several builds fails first is a matter of chance.
         why = f"a package has no wheel and did not build.\nThe first to fail was {unbuilt[1]}."
     else:

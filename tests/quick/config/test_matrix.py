@@ -1,6 +1,7 @@
 """matrix.toml, and the mistakes that people make in it."""
 
 import random
+from types import SimpleNamespace
 
 import pytest
 from sandbox import HEAD, REPOSITORY
@@ -44,6 +45,12 @@ def load(tmp_path, content):
             "providers.imap: there is no smoke folder. Create ",
         ),
         (GOOD.replace('["all"]', '["3.9"]'), 'tiers.official: unknown minor "3.9"'),
+        (GOOD + 'distribution = "a @ file:///a.whl"', "distribution: a lock holds names and"),
+        (GOOD + 'distribution = "a==1"', 'distribution: "a==1" must look like'),
+        (GOOD + 'needs = ["a @ file:///a.whl"]', "needs[1]: a lock holds names and versions"),
+        pytest.param("a = " + "[" * 5000 + "]" * 5000, "nested more than 50", id="deep list"),
+        pytest.param("[" + "a." * 5000 + "a]", "nested more than 50", id="deep table"),
+        (GOOD + "a." * 60 + "a = 1", "nested more than 50 deep"),
         (GOOD + 'needs = ["--index-url x"]', "providers.postgres.needs[1]: "),
         (
             GOOD + 'variables = { a = "${pasword}" }',
@@ -92,3 +99,9 @@ def test_any_damage_gives_a_matrix_or_a_clear_error(tmp_path):
         except CompatError:
             refused += 1
     assert refused > 75
+
+
+def test_the_tests_need_no_older_python_than_their_own(sandbox, monkeypatch):
+    monkeypatch.setattr("sandbox.sys", SimpleNamespace(version_info=SimpleNamespace(minor=40)))
+    sandbox.copy("matrix.toml", "locks/providers.txt")
+    assert Project(sandbox.root).matrix.python == "3.40"
