@@ -190,6 +190,17 @@ def test_a_pruned_download_or_data_template_is_made_again(sandbox, monkeypatch, 
         shutil.rmtree(own)
 
 
+def test_bytecode_that_a_full_disk_cut_short_is_no_verdict(sandbox, tmp_path):
+    name = sandbox.provider()
+    sandbox.env.setdefault("UV_CACHE_DIR", str(sandbox.cache / "uv"))
+    sandbox.env["LEOFLOW_COMPAT_CACHE"] = str(tmp_path / "cache")
+    sandbox.run("run", status=0)
+    for path in tmp_path.glob("cache/*/bytecode/releases/apache_airflow-*/**/*.pyc"):
+        path.write_bytes(path.read_bytes()[:40])
+    sandbox.run("run", status=0)
+    assert "EOFError" in sandbox.read(sandbox.result(f"{name}-3.2")["log"])
+
+
 def test_a_full_disk_is_an_error_that_keeps_the_earlier_result(sandbox):
     name = sandbox.provider()
     results = sandbox.root / "reports" / "results"

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import json
 import shutil
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypedDict
@@ -19,6 +20,7 @@ from leoflow_compat.run.suite import Suite
 from leoflow_compat.run.trace import Trace
 from leoflow_compat.services.pool import Pool
 from leoflow_compat.services.server import Server
+from leoflow_compat.system.storage import raise_if_full
 from leoflow_compat.system.supervisor import Supervisor
 
 
@@ -51,6 +53,19 @@ class SuiteRunner:
         self._numbers = itertools.count(1)
 
     def run(self, cell: Cell, suite: Suite, venv: Venv, trace: Trace) -> SuiteRun:
+        """A failure that a full disk or a damaged file may have caused is never a verdict."""
+        for _ in range(2):
+            started = time.time()
+            found = self._run(cell, suite, venv, trace)
+            if all(case.outcome != "failed" for case in found.cases):
+                return found
+            raise_if_full(self._supervisor.folder, venv.path)
+            if not venv.repair(started):
+                return found
+            trace.log("===== Damaged files in the cache were mended")
+        raise InfrastructureError("Files in the cache are damaged again. Its disk may be full.")
+
+    def _run(self, cell: Cell, suite: Suite, venv: Venv, trace: Trace) -> SuiteRun:
         folder, limit = self._supervisor.scratch(cell.name), self._matrix.limits.cell
         with contextlib.ExitStack() as stack:
             stack.callback(shutil.rmtree, folder, ignore_errors=True)

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from leoflow_compat.errors import CompatError, InfrastructureError
 
+_LEAST_FREE_BYTES = 10**7
+
 
 def write_atomically(path: Path, text: str) -> None:
     """Replace `path`. If that fails, what it held before is still there."""
@@ -23,6 +25,12 @@ def write_atomically(path: Path, text: str) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InfrastructureError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def raise_if_full(*folders: Path) -> None:
+    for folder in folders:
+        if shutil.disk_usage(folder).free < _LEAST_FREE_BYTES:
+            raise InfrastructureError(f"The disk of {folder} is full. Free some space.")
 
 
 def holds(path: Path, text: str) -> bool:
