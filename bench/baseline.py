@@ -102,9 +102,11 @@ def cell(session: nox.Session) -> None:
             "PYTHONPATH": f"{ROOT}/src/leoflow_compat/run/incell:{ROOT}/smoke",
         }
         options = ["-q", "-c", os.devnull, "--rootdir=smoke", "--confcutdir=smoke"]
+        started = time.perf_counter()
         session.run(
             "pytest", *options, "-pleoflow_cases", "-psmoke_fixtures", f"smoke/{provider}", env=env
         )
+        (ROOT / "bench" / f"{session.name}.seconds").write_text(str(time.perf_counter() - started))
 
 
 for name in PLAN:

@@ -5,11 +5,13 @@ import os
 import shutil
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from bench import timing
 from bench.timing import BIN
+from leoflow_compat.config.cell import Cell
 from leoflow_compat.config.project import Project
 from leoflow_compat.config.selection import select
 from leoflow_compat.operator_cases.loading import load_calls
@@ -18,69 +20,88 @@ from leoflow_compat.packages.toolchain import Toolchain
 from leoflow_compat.packages.wheel import Wheels
 from leoflow_compat.results.result import Result
 from leoflow_compat.system.cache import Cache
+from leoflow_compat.system.storage import remove
 from leoflow_compat.system.supervisor import make_reachable
 
+ONE_CELL = "postgres-3.2"
+LOADED_BY_ALL = "shim/src/airflow/exceptions.py"
+LOADED_BY_FEW = "shim/src/airflow/_leoflow/google.py"
 
-def measure(folder: Path, rounds: int) -> Iterator[str]:
+
+def measure(folder: Path, rounds: int, selection: Sequence[str] = ()) -> Iterator[str]:
+    """`selection` narrows the official tier, and must keep `ONE_CELL`."""
     root = timing.checkout(folder)
     # Downloads are shared and warm. Everything else that the harness caches is this run's own.
     os.environ.setdefault("UV_CACHE_DIR", str(Project(root).cache / "uv"))
     os.environ["LEOFLOW_COMPAT_CACHE"] = str(Project(root).cache / "bench")
-    cache = Project(root).cache
+    project = Project(root)
+    cache = project.cache
     make_reachable(cache)
+    cells = [cell for cell in select(project, selection) if cell.lane.runs_smoke_tests]
+    names = [cell.name for cell in cells]
 
-    def compare(theirs: str, ours: str, before: Callable[[], None], count: int) -> list[float]:
-        def baseline() -> timing.Cost:
+    def nox(*arguments: str) -> timing.Cost:
+        return timing.run([BIN / "nox", *arguments], root)
+
+    baseline = partial(nox, "-f", "bench/baseline.py", "--envdir", str(cache / "baseline"), "-r")
+
+    def compare(before: Callable[[], None], count: int) -> list[float]:
+        def theirs() -> timing.Cost:
             before()
-            options = ["-f", "bench/baseline.py", "--envdir", str(cache / "baseline"), "-r"]
-            return timing.run([BIN / "nox", *options, *theirs.split()], root)
+            return baseline("-j", "auto")
 
-        sides = [baseline, lambda: timing.run([BIN / "nox", *ours.split()], root)]
+        sides = [theirs, partial(nox, "-s", "matrix", "--", *names)]
         return [cost.seconds for cost in timing.medians(sides, count)]
 
     def remove_venvs() -> None:
-        for part in ("baseline", "venvs", "bytecode"):
-            shutil.rmtree(cache / part, ignore_errors=True)
-        shutil.rmtree(root / "reports" / "results", ignore_errors=True)
+        remove(cache / "baseline", cache / "venvs", cache / "bytecode", project.results)
 
-    def edit_shim() -> None:
-        with (root / "shim/src/airflow/exceptions.py").open("a") as file:
-            file.write(f"# {time.time()}\n")
-        _write_plan(root, cache / "baseline-wheels")
+    def edit(path: str) -> None:
+        (root / path).write_text(f"{(root / path).read_text()}# {time.time()}\n")
+        _write_plan(root, cells, cache / "baseline-wheels")
 
-    everything, one = ("-j auto", "-s matrix"), ("-s postgres-3.2", "-s postgres-3.2")
+    def bare_pytest() -> timing.Cost:
+        baseline("-s", ONE_CELL)
+        return timing.Cost(float((root / "bench" / f"{ONE_CELL}.seconds").read_text()), 0)
+
+    rows: dict[str, tuple[Callable[[], None], int]] = {
+        "no venvs yet": (remove_venvs, 4),
+        "after an edit to a shim file that every cell loads": (partial(edit, LOADED_BY_ALL), 3),
+        "after an edit to the shim's Google credentials": (partial(edit, LOADED_BY_FEW), 20),
+        "nothing changed": (lambda: None, 50),
+    }
     try:
-        compare(*everything, edit_shim, 1)
-        theirs, ours = compare(*everything, remove_venvs, rounds)
-        yield timing.smaller("25 cells, no venvs yet", theirs, ours, "s", 2)
-        yield _profile(root, "*")
-        theirs, ours = compare(*everything, edit_shim, rounds)
-        yield timing.smaller("25 cells after a one-line shim edit", theirs, ours, "s", 3)
-        yield _profile(root, "*")
-        theirs, ours = compare(*one, lambda: None, 3 * rounds)
-        yield timing.smaller("`nox -s postgres-3.2` again", theirs, ours, "s", 2)
-        yield _profile(root, "postgres-3.2")
-        theirs, ours = compare(*everything, lambda: None, rounds)
-        yield timing.smaller("25 cells, nothing changed", theirs, ours, "s", 20)
+        compare(partial(edit, LOADED_BY_ALL), 1)
+        for title, (before, goal) in rows.items():
+            theirs, ours = compare(before, rounds)
+            yield timing.smaller(f"{len(cells)} cells, {title}", theirs, ours, "s", goal)
+            yield _profile(project, names)
+        # "Again" means in a venv that already holds the last edit.
+        nox("-s", ONE_CELL)
+        bare, whole = timing.medians([bare_pytest, partial(nox, "-s", ONE_CELL)], 5 * rounds)
+        title = f"`nox -s {ONE_CELL}` again / its bare pytest process"
+        yield timing.within(title, bare.seconds, whole.seconds, "s", 1.5)
+        yield _profile(project, [ONE_CELL])
     finally:
         shutil.rmtree(cache, ignore_errors=True)
 
 
-def _profile(root: Path, cells: str) -> str:
-    """Where the last run's cells spent their time, added up over the cores."""
+def _profile(project: Project, cells: Sequence[str]) -> str:
+    """How many cells the last run ran, and where they spent their time, added up over the cores."""
+    results = [Result.load(project.results / f"{cell}.json") for cell in cells]
+    ran = [result for result in results if not result.reused]
     stages: dict[str, float] = defaultdict(float)
-    for path in Project(root).results.glob(f"{cells}.json"):
-        for stage, seconds in Result.load(path).stages.items():
+    for result in ran:
+        for stage, seconds in result.stages.items():
             stages[stage] += seconds
     spent = ", ".join(f"{stage} {seconds:.2f} s" for stage, seconds in stages.items())
-    return f"| ... our cells' own time | | {spent} | | | |"
+    return f"| ... of which we ran {len(ran)} | | {spent} | | | |"
 
 
-def _write_plan(root: Path, wheel_cache: Path) -> None:
+def _write_plan(root: Path, cells: Sequence[Cell], wheel_cache: Path) -> None:
     """Hand the baseline its wheels, operator cases and server builds, at no cost to it."""
     project = Project(root)
     with Toolchain(project) as tools:
-        cells = select(project, [])
         programs = {
             name: str(tools.conda.prefix(project.matrix.services[name].conda) / "bin")
             for name in ("postgres", "mysql", "redis")
