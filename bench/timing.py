@@ -80,5 +80,10 @@ def row(
 
 def checkout(folder: Path) -> Path:
     """A copy of the project, so that nothing measured changes the real one."""
-    ignored = shutil.ignore_patterns(".*", "__pycache__", "results", "dist", "site")
+    outputs = {REPOSITORY / path for path in ("reports/results", "dist", "site")}
+    junk = shutil.ignore_patterns(".*", "__pycache__")
+
+    def ignored(parent: str, names: list[str]) -> set[str]:
+        return junk(parent, names) | {name for name in names if Path(parent, name) in outputs}
+
     return Path(shutil.copytree(REPOSITORY, folder / "checkout", ignore=ignored))
