@@ -1,6 +1,8 @@
 """The `leoflow-compat` command. Each subcommand is a module, imported only when it is used."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import itertools
@@ -40,6 +42,9 @@ class _Version(argparse.Action):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Nearly all that the harness allocates lasts until it ends, so collecting finds little.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Python's standard error already spells out what the terminal's encoding lacks.
     if isinstance(sys.stdout, io.TextIOWrapper):

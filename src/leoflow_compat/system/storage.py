@@ -57,20 +57,27 @@ def digest_files(root: Path, paths: Iterable[Path]) -> str:
 
 def file_hashes(root: Path, paths: Iterable[Path]) -> dict[str, str]:
     """The hash of each file in these files and folders, by its path from `root`, in order."""
-    return {
-        str(file.relative_to(root)): hashlib.sha256(file.read_bytes()).hexdigest()
-        for file in sorted(file for path in paths for file in _files(path))
-    }
+    starts = {path: str(path.relative_to(root)) for path in paths}
+    names = (start + tail for path, start in starts.items() for tail in _files(path))
+    ordered = sorted((name.removeprefix("./") for name in names), key=lambda name: name.split("/"))
+    return {name: _hash(f"{root}/{name}") for name in ordered}
 
 
-def _files(path: Path) -> Iterable[Path]:
+def _hash(path: str) -> str:
+    with open(path, "rb", buffering=0) as file:
+        return hashlib.sha256(file.read()).hexdigest()
+
+
+def _files(path: Path) -> Iterable[str]:
+    """What follows `path` in the path of each of its files. Making a Path of each is slow."""
     if not path.exists():
         raise CompatError(f"{path} is missing.")
     if path.is_file():
-        yield path
+        yield ""
     for folder, subfolders, names in os.walk(path):
         subfolders[:] = [name for name in subfolders if _is_source(name)]
-        yield from (Path(folder, name) for name in names if _is_source(name))
+        below = folder.removeprefix(str(path))
+        yield from (f"{below}/{name}" for name in names if _is_source(name))
 
 
 def _is_source(name: str) -> bool:
