@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from processes import processes_in
-from sandbox import PYTHON, TEST, wait_for
+from sandbox import HOOK, PYTHON, TEST, wait_for
 
 from leoflow_compat.config.project import Project
 from leoflow_compat.packages.toolchain import Toolchain
@@ -159,6 +159,13 @@ def test_a_server_that_never_becomes_ready_ends_at_the_limit(sandbox):
     """
     sandbox.provider(entry=entry)
     assert "not ready within 1 s (limits.start)" in sandbox.run("run", status=1)
+
+
+def test_a_local_wheel_that_is_built_again_is_run_and_no_pass_is_reused(sandbox):
+    name = sandbox.provider(requires=["sqlalchemy<1.4"])
+    sandbox.run("matrix", status=0)
+    sandbox.release(name, "1.0", HOOK.replace("42", "41"), requires=["sqlalchemy<1.4"])
+    assert "assert 41 == 42" in sandbox.run("matrix", status=1)
 
 
 def test_a_half_written_venv_is_rebuilt(sandbox):

@@ -1,12 +1,16 @@
 """Asks the package index, always through uv, so that the user's own index settings hold."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping
 from datetime import datetime
+from pathlib import Path
+from urllib.parse import unquote
 
 from packaging.utils import canonicalize_name
 
 from leoflow_compat.packages.lockfile import Pins, pinned
+from leoflow_compat.system.storage import digest_files
 from leoflow_compat.system.uv import Uv
 
 
@@ -42,3 +46,13 @@ def resolve(
     )
     found = re.findall(r"^([\w.-]+)(?:==| (?=@))(.+)$", output.read_text(encoding="utf-8"), re.M)
     return {canonicalize_name(name): pin for name, pin in found}
+
+
+def local_releases(pins: Pins) -> list[str]:
+    """Digests of the pinned files in UV_FIND_LINKS, which can be built again under one version."""
+    links = filter(None, os.environ.get("UV_FIND_LINKS", "").split(","))
+    folders = (Path(unquote(link[7:]) if link.startswith("file://") else link) for link in links)
+    files = sorted(file for folder in folders for file in folder.glob("*-*") if file.is_file())
+    starts = tuple(canonicalize_name(f"{name}-{pin}-") for name, pin in pins.items())
+    releases = (file for file in files if canonicalize_name(file.name).startswith(starts))
+    return [digest_files(file.parent, [file]) for file in releases]

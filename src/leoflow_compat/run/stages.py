@@ -9,7 +9,7 @@ from leoflow_compat.config.cell import Cell
 from leoflow_compat.config.lanes import SuiteKind
 from leoflow_compat.config.project import Project
 from leoflow_compat.errors import CompatError, UninstallableError
-from leoflow_compat.packages import sdist
+from leoflow_compat.packages import index, sdist
 from leoflow_compat.packages.lockfile import SHIM, Lockfile, Pins
 from leoflow_compat.packages.toolchain import Toolchain
 from leoflow_compat.packages.venv import Venv
@@ -68,7 +68,7 @@ class Stages:
     def plan(self, cell: Cell, sources: dict[str, str]) -> Plan:
         python, lock = self._uv.python.version, self._resolver.for_cell(cell)
         inputs = sources | {
-            "pins": lock.digest,
+            "pins": " ".join([lock.digest, *index.local_releases(lock.pins)]),
             "harness": self.inputs.harness,
             "python": python,
             "servers": digest([self._pool.identity(name) for name in cell.services(self.matrix)]),
