@@ -26,6 +26,7 @@ def test_the_official_tier_passes_on_its_oldest_and_newest_minor(checkout):
     for name in ("postgres", "mysql", "sqlite", "redis", "http"):
         result = checkout.result(f"{name}-3.4")
         assert result["tests"]["passed"] >= 12
+        assert "airflow/_leoflow/google" not in result["reach"]["paths"]
         assert result["packages"]["apache-airflow"].startswith("3.4.")
         assert "+leoflow" in result["packages"]["apache-airflow"]
         assert f"| {name} | locked | {result['version']} | pass |" in checkout.read(

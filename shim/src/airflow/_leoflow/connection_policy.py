@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from airflow._leoflow.google import choose_credentials
 from airflow.sdk.definitions.connection import Connection
 
 
@@ -20,11 +19,18 @@ def _keep_encrypted(connection: Connection) -> None:
     connection.schema = "https"
 
 
+def _choose_google_credentials(connection: Connection) -> None:
+    """Imported late, so that an edit to that file reruns only the cells that use Google."""
+    from airflow._leoflow.google import choose_credentials
+
+    choose_credentials(connection)
+
+
 POLICIES: dict[str | None, Callable[[Connection], None]] = {
     "https": _keep_encrypted,
     **dict.fromkeys(
         ("google_cloud_platform", "gcpbigquery", "gcpcloudsql", "gcpspanner", "gcpssh"),
-        choose_credentials,
+        _choose_google_credentials,
     ),
 }
 
