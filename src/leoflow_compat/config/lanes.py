@@ -126,5 +126,11 @@ SWEEP = Lane(
 LANES = {lane.name: lane for lane in (LOCKED, LATEST, FLOOR, UPSTREAM, SWEEP)}
 """Those of the matrix, in the order to show them."""
 
-OUTSIDE_SWEEP = replace(SWEEP, pins=PinSource.NEWEST, judges_install=False, published=False)
-"""The sweep of a provider from outside the matrix."""
+OUTSIDE_SWEEP = replace(
+    SWEEP,
+    pins=PinSource.NEWEST,
+    judged_against_airflow=False,
+    judges_install=False,
+    published=False,
+)
+"""The sweep of a provider from outside the matrix. Its author wants to hear of every failure."""

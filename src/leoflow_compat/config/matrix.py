@@ -91,7 +91,7 @@ class Settings(Table):
 
 
 class Service(Settings):
-    evidence: Evidence = "real server"
+    evidence: Evidence | None = None
     image: str | None = None
     conda: list[str] = []
     pip: list[RequirementText] = []
@@ -189,8 +189,12 @@ class Matrix(Table):
     def evidence(self, provider: str) -> Evidence:
         """A provider's evidence is as weak as its weakest service's."""
         entry = self.providers[provider]
-        labels: list[Evidence] = [self.services[name].evidence for name in entry.services]
-        return max([*labels, entry.evidence or "real server"], key=get_args(Evidence).index)
+        labels: list[Evidence] = [entry.evidence] if entry.evidence else []
+        for name in entry.services:
+            service = self.services[name]
+            # Only the built-in databases are known to be real.
+            labels.append(service.evidence or ("emulator" if service.command else "real server"))
+        return max(labels, key=get_args(Evidence).index) if labels else "unit tests"
 
 
 def load(path: Path, smoke: Callable[[str], Path], official: list[str]) -> Matrix:

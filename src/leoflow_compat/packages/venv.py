@@ -95,8 +95,8 @@ class Venvs:
                 prefix = self._conda.prefix(build.conda)
                 env |= placeholders.fill(build.env, {"prefix": str(prefix)})
                 # The wheel links to the prefix. uv caches built wheels by their settings, so this
-                # keeps it from any install that has another prefix, or none.
-                flags += ["--config-settings-package", f"{package}:prefix={digest(prefix)}"]
+                # keeps it from any install that has another prefix or environment.
+                flags += ["--config-settings-package", f"{package}:prefix={digest(prefix, build.env)}"]
         return env, flags
 
     @contextlib.contextmanager
