@@ -41,6 +41,36 @@ def test_a_package_that_only_the_test_tools_bring(sandbox):
     assert result["tests"] == {"passed": 1, "failed": 1, "skipped": 0}
 
 
+def test_a_hook_that_would_break_a_task_though_its_methods_return(sandbox):
+    hook = """
+        import importlib, threading
+
+        def colour():
+            from pygments import lexers
+
+        def plug():
+            importlib.import_module("pluggy")
+
+        def poll():
+            threading.Thread(target=threading.Event().wait, name="poller").start()
+    """
+    tests = """
+        import pygments
+        from airflow.providers.NAME.hooks import demo
+
+        def test_colour(): demo.colour()
+        def test_plug(): demo.plug()
+        def test_poll(): demo.poll()
+    """
+    name = sandbox.provider(tests, hook, entry="[limits]\ntest = 2")
+    cases = {case["name"]: case for case in run_red(sandbox, name)["cases"]}
+    for test, package in (("colour", "pygments"), ("plug", "pluggy")):
+        cause = cases[f"test_demo.py::test_{test}"]["cause"]
+        assert (cause["kind"], cause["missing"]["name"]) == ("dependency", package)
+    assert cases["test_demo.py::test_poll"]["outcome"] == "passed"
+    assert "these threads still run: poller" in cases["(exit)"]["cause"]["message"]
+
+
 def test_a_bug_in_the_provider(sandbox):
     result = run_red(sandbox, sandbox.provider(hook=HOOK.replace("42", "41")))
     assert result["cause"]["kind"] == "upstream"
@@ -118,6 +148,26 @@ def test_the_sweep_takes_any_wheel_and_names_what_it_lacks(sandbox):
     assert not list((sandbox.root / "reports/results").glob("*.json"))
 
 
+def test_the_sweep_of_a_wheel_fails_on_what_airflow_lacks_too(sandbox):
+    wheel = sandbox.release("mine", "1.0", "import airflow.nonsense")
+    output = sandbox.run("sweep", str(wheel), status=1)
+    assert "Cause: upstream" in output
+    assert "airflow.nonsense" in output
+
+
+def test_a_provider_with_no_hook_or_operator_has_nothing_to_test(sandbox):
+    sandbox.append("matrix.toml", '[sweep]\nminors = ["3.2"]')
+    sandbox.write("locks/providers.txt", "bare\n")
+    files = {
+        "airflow/providers/bare/__init__.py": "info = dict",
+        "INFO/entry_points.txt": "[apache_airflow_provider]\ninfo = airflow.providers.bare:info",
+    }
+    sandbox.wheel("apache-airflow-providers-bare", "1.0", files)
+    assert "nothing to test" in sandbox.run("matrix", "sweep", status=0)
+    assert sandbox.result("bare-3.2-sweep")["status"] == "known-gap"
+    assert "| bare | none | nothing to test 1.0 |" in sandbox.read("reports/providers.md")
+
+
 def test_the_sweep_excuses_a_failed_install_only_if_it_fails_beside_airflow_too(sandbox):
     sandbox.append("matrix.toml", '[sweep]\nminors = ["3.2"]')
     sandbox.write("locks/providers.txt", "fine\nnever\nclashes\n")
@@ -130,7 +180,7 @@ def test_the_sweep_excuses_a_failed_install_only_if_it_fails_beside_airflow_too(
     assert sandbox.result("fine-3.2-sweep")["status"] == "pass"
     assert sandbox.result("never-3.2-sweep")["status"] == "known-gap"
     assert sandbox.result("clashes-3.2-sweep")["cause"]["kind"] == "shim"
-    assert "| never | imports only | cannot be installed here |" in sandbox.read(
+    assert "| never | none | cannot be installed here |" in sandbox.read(
         "reports/providers.md"
     )
     assert not list(sandbox.cache.glob("sweep/venvs/fine-3.2-sweep"))

@@ -12,7 +12,7 @@ from leoflow_compat.config import grid
 from leoflow_compat.config.lanes import LOCKED
 from leoflow_compat.results.causes import CauseGroup, by_cause
 from leoflow_compat.results.result import Result
-from leoflow_compat.results.status import LABELS, totals
+from leoflow_compat.results.status import totals
 from leoflow_compat.text import log_line, plural
 
 _STYLES = {"pass": "green", "known-gap": "yellow", "fail": "bold red", "error": "bold magenta"}
@@ -96,7 +96,7 @@ class Terminal:
 
 def _status(result: Result) -> Text:
     kind = f" ({result.cause.kind})" if result.status == "fail" and result.cause else ""
-    return Text(LABELS[result.status] + kind, style=_STYLES[result.status])
+    return Text(result.label + kind, style=_STYLES[result.status])
 
 
 def _summary(result: Result) -> str:
@@ -115,7 +115,7 @@ def _grid(results: Sequence[Result]) -> Table:
     for result in results:
         name = result.provider + ("" if result.lane == LOCKED.name else f" {result.lane}")
         rows.setdefault(name, {})[result.minor] = Text(
-            LABELS[result.status], _STYLES[result.status]
+            result.label, _STYLES[result.status]
         )
     table = Table("", *minors, box=None, pad_edge=False, padding=(0, 1))
     for name, row in rows.items():

@@ -47,11 +47,11 @@ class Diagnosis:
 class OutcomeIndex:
     """Looks up how a test went in another run, where a whole file may have failed to load."""
 
-    def __init__(self, cases: Sequence[TestOutcome] | None) -> None:
+    def __init__(self, cases: Iterable[TestOutcome] | None) -> None:
         self._tests = {case.name: case for case in cases or ()}
         self._groups: dict[str, TestOutcome] = {}
         rank = ["skipped", "passed", "failed"]
-        for case in sorted(cases or (), key=lambda case: rank.index(case.outcome)):
+        for case in sorted(self._tests.values(), key=lambda case: rank.index(case.outcome)):
             self._groups[case.name.partition("::")[0]] = self._groups[WHOLE_RUN] = case
 
     def get(self, name: str) -> TestOutcome | None:
@@ -76,14 +76,14 @@ def unexplained(cases: Iterable[TestOutcome], gaps: Sequence[Gap]) -> list[TestO
 def diagnose(
     runs: Observations, gaps: Sequence[Gap], *, judged_against_airflow: bool = False
 ) -> Diagnosis:
-    retry, airflow = OutcomeIndex(runs.retry), OutcomeIndex(runs.airflow)
+    retry, airflow = OutcomeIndex(runs.retry), OutcomeIndex(map(_as_meant, runs.airflow or ()))
     cases = []
     is_clean = not unexplained(runs.shim, [])
     for case in _with_unrun(runs) if judged_against_airflow or is_clean else runs.shim:
         if case.outcome == "failed":
             gap, there = gap_for(case, gaps), airflow.get(case.name)
             cause = _cause(case, retry.passed(case.name), there, runs.why_no_airflow)
-            fails_there = there is not None and there.outcome != "passed" and not case.fatal
+            fails_there = there is not None and there.outcome == "failed" and not case.fatal
             excused = judged_against_airflow and fails_there
             reason = ALSO_ON_AIRFLOW if excused else gap.reason if gap else None
             shown = None if reason and cause.kind == "unknown" else cause
@@ -92,6 +92,7 @@ def diagnose(
             )
         if case.counted:
             cases.append(case)
+    cases = [_with_shared_cause(case, cases) if case.departure else case for case in cases]
     reference = _compare(runs, judged_against_airflow)
     closed = [gap.reason for gap in gaps if _is_closed(gap, cases)]
     if causes := [case.cause for case in cases if case.cause and not case.gap]:
@@ -154,6 +155,8 @@ def _cause(
         if missing and missing.asker == "test":
             message = f"{wanted}, which is not installed. Add its package to test_packages."
             return Cause(kind="dependency", message=message, missing=missing)
+        if case.departure:
+            return Cause(kind="shim", message=f"A departure from Airflow does not hold: {error}")
         return Cause(kind="shim", message=f"Passes on real Airflow. On the shim: {error}")
     if missing and missing.shim_file and not (there.missing and there.missing.shim_file):
         other = there.message.partition("\n")[0][:300]
@@ -162,6 +165,21 @@ def _cause(
     if case.name == WHOLE_RUN:
         return Cause(kind="unknown", message=f"On the shim and on real Airflow: {error}")
     return Cause(kind="upstream", message=f"{ALSO_ON_AIRFLOW} {error}")
+
+
+def _as_meant(there: TestOutcome) -> TestOutcome:
+    """A departure is meant to fail on real Airflow, so that failure explains none on the shim."""
+    is_meant = there.departure and there.outcome == "failed"
+    return there.model_copy(update={"outcome": "passed"}) if is_meant else there
+
+
+def _with_shared_cause(departure: TestOutcome, cases: Sequence[TestOutcome]) -> TestOutcome:
+    """Real Airflow cannot explain a departure, but it can an ordinary test that fails alike."""
+    error = departure.message.partition("\n")[0]
+    for case in cases if departure.cause else ():
+        if case.cause and not case.departure and case.message.partition("\n")[0] == error:
+            return departure.model_copy(update={"cause": case.cause})
+    return departure
 
 
 def _with_unrun(runs: Observations) -> list[TestOutcome]:

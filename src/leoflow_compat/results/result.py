@@ -14,7 +14,7 @@ from leoflow_compat.config.matrix import LaneName, Matrix
 from leoflow_compat.packages.shim_source import ShimSource
 from leoflow_compat.results.reach import Reach
 from leoflow_compat.results.record import Record, Stored
-from leoflow_compat.results.status import RED, Status
+from leoflow_compat.results.status import LABELS, NOTHING_TO_TEST, RED, Status
 
 # The names of the outcomes that belong to no test.
 WHOLE_RUN, INSTALL = "(whole run)", "(install)"
@@ -135,6 +135,12 @@ class Verdict(Identity):
     rates: dict[str, Rate] = {}
     closed_gaps: list[str] = []
 
+    @property
+    def has_nothing_to_test(self) -> bool:
+        """A sweep found no hook, operator or connection type, and read only the provider's info."""
+        has_no_module = bool(self.rates) and not any(rate.total for rate in self.rates.values())
+        return has_no_module and self.tests == Counts(passed=1)
+
 
 class Result(Verdict, Stored):
     status: Status
@@ -155,6 +161,10 @@ class Result(Verdict, Stored):
         if self.reach:
             return self.reach.is_unchanged_in(shim)
         return self.inputs.get("shim", shim.digest) == shim.digest
+
+    @property
+    def label(self) -> str:
+        return NOTHING_TO_TEST if self.has_nothing_to_test else LABELS[self.status]
 
     @property
     def is_red(self) -> bool:

@@ -16,6 +16,8 @@ LABELS: dict[ShownStatus, str] = {
     "stale": "stale",
     "not-run": "not run",
 }
+NOTHING_TO_TEST = "nothing to test"
+"""The label of a known gap in the evidence: the provider has nothing that a sweep can try."""
 
 
 def totals(statuses: Iterable[ShownStatus]) -> str:

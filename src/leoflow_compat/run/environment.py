@@ -21,7 +21,6 @@ def base(venv: Venv, folder: Path) -> dict[str, str]:
         "COLUMNS": "120",
         "PYTHONPATH": str(IN_CELL),
         "PYTHONPYCACHEPREFIX": str(venv.bytecode),
-        "OPENBLAS_NUM_THREADS": "1",
         "PYTHONFAULTHANDLER": "1",
     }
 

@@ -48,7 +48,7 @@ def evaluate(stages: Stages, cell: Cell, earlier: Result | None, trace: Trace) -
         message = str(error) if is_expected else f"The harness has a bug: {error!r}"
         trace.log(message if is_expected else traceback.format_exc())
         found = Diagnosis.error(stages.redactor.error(message))
-    return Result(
+    result = Result(
         **dict(Identity.for_cell(cell, matrix)),
         status=found.status,
         cause=found.cause,
@@ -67,6 +67,8 @@ def evaluate(stages: Stages, cell: Cell, earlier: Result | None, trace: Trace) -
         finished=datetime.now(timezone.utc).replace(microsecond=0),
         seconds=round(time.monotonic() - trace.started, 2),
     )
+    is_empty = result.status == "pass" and result.has_nothing_to_test
+    return result.model_copy(update={"status": "known-gap"}) if is_empty else result
 
 
 def still_holds(earlier: Result, plan: Plan, shim: ShimSource, options: Options) -> bool:

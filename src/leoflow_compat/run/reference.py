@@ -21,6 +21,7 @@ class ReferenceRun(Stored):
     """Those that Airflow needed in place of the cell's own."""
 
 
+
 class ReferenceCache:
     def __init__(self, folder: Path, pytest_args: Sequence[str]) -> None:
         self._folder = folder
@@ -33,9 +34,13 @@ class ReferenceCache:
             return None
 
     def save(self, cell: str, inputs: Mapping[str, str], run: ReferenceRun) -> None:
-        # A crash or a hang may be the machine's doing, so it is tried again next time.
-        if not any(case.fatal for case in run.cases):
-            run.save(self._path(cell, inputs))
+        """A failure may be chance, so it is never kept to excuse or blame a later run."""
+        path = self._path(cell, inputs)
+        # A departure is meant to fail on real Airflow.
+        if all(case.departure for case in run.cases if case.outcome == "failed"):
+            run.save(path)
+        else:
+            path.unlink(missing_ok=True)
 
     def _path(self, cell: str, inputs: Mapping[str, str]) -> Path:
         relevant = {name: value for name, value in inputs.items() if name not in _IRRELEVANT_INPUTS}

@@ -9,7 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypedDict
 
-from leoflow_compat.config.cell import Cell
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from leoflow_compat.config.cell import TEST_TOOLS, Cell
 from leoflow_compat.config.matrix import Matrix
 from leoflow_compat.errors import CompatError, InfrastructureError
 from leoflow_compat.packages.venv import Venv
@@ -37,6 +40,12 @@ class Job(TypedDict):
     version: str
     real: bool
     test_only: dict[str, list[str]]
+    tools: list[str]
+    test_packages: list[str]
+    """Those of the provider's entry. They stand for what a user adds for an optional feature."""
+    packages: list[str]
+    """The top-level ones of the provider and the shim."""
+    exit_limit: int
     modules: list[str]
     connection_types_of: str | None
     pytest: list[str] | None
@@ -130,10 +139,17 @@ class SuiteRunner:
         name = cell.distribution(self._matrix)
         if name not in venv.distributions:
             raise CompatError(f"The pins of {cell.name} lack {name}. Run `nox -s lock`.")
+        entry = self._matrix.providers.get(cell.provider)
+        own = [Requirement(each).name for each in entry.test_packages] if entry else []
+        tops = {path.split("/")[0].split(".")[0] for path in venv.distributions[name].sources}
         return Job(
             version=cell.airflow.version,
             real=venv.has_real_airflow,
             test_only=venv.test_only,
+            tools=list(TEST_TOOLS),
+            test_packages=list(map(canonicalize_name, own)),
+            packages=sorted({"airflow", *tops}),
+            exit_limit=self._matrix.limits.test,
             modules=suite.modules(venv.distributions[name]),
             connection_types_of=None if suite.root else name,
             pytest=suite.pytest_command(self._matrix.limits.test) if suite.root else None,

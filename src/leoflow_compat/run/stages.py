@@ -147,7 +147,6 @@ class Stages:
         may_recall = not (is_needed and self.options.fresh) and not plan.lock.has_files
         if may_recall and (run := self._references.get(cell.name, plan.inputs)):
             trace.log("===== On real Airflow (an earlier run; --fresh repeats it)")
-            trace.log(*(f"{c.name}: {c.message}" for c in run.cases if c.outcome == "failed"))
             return run
         if not is_needed:
             return None

@@ -134,3 +134,31 @@ def test_a_rate_with_no_reference_is_an_error():
         diagnose(runs, [], judged_against_airflow=True), diagnosis.rate(runs, ""), 98
     )
     assert found.status == "error"
+
+
+def test_only_a_failure_on_airflow_excuses_a_failure():
+    runs = Observations([failed(), passed("t.py::b")], None, [skipped(), passed("t.py::b")])
+    found = diagnose(runs, [], judged_against_airflow=True)
+    assert found.status == "fail"
+    assert "did not run on real Airflow" in found.cause.message
+
+
+@pytest.mark.parametrize(
+    "here",
+    [
+        [failed("t.py", missing=CORE)],
+        [failed(missing=CORE), failed("t.py::b", missing=CORE, departure="why")],
+        [failed(), failed("t.py::b", departure="why")],
+    ],
+)
+def test_a_departure_adds_no_cause_of_its_own_to_a_break(here):
+    there = [passed(), failed("t.py::b", departure="why")]
+    [cause] = {case.cause for case in diagnose(Observations(here, None, there), []).cases}
+    assert cause.kind == "shim"
+    assert "fails too" not in cause.message
+
+
+def test_a_departure_that_alone_fails_is_the_shims_fault():
+    departs = [failed(departure="why")]
+    found = diagnose(Observations(departs, None, departs), [], judged_against_airflow=True)
+    assert (found.status, found.cause.kind) == ("fail", "shim")

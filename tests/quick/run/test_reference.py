@@ -7,9 +7,8 @@ INPUTS = dict.fromkeys(["pins", "smoke", "python", "servers", "shim", "harness",
 
 
 def run(**fields):
-    return ReferenceRun(
-        cases=[TestOutcome(name="a", outcome="failed", **fields)], other_releases=["x==1"]
-    )
+    case = TestOutcome(**{"name": "a", "outcome": "passed", **fields})
+    return ReferenceRun(cases=[case], other_releases=["x==1"])
 
 
 @pytest.fixture
@@ -34,9 +33,16 @@ def test_a_run_is_not_recalled_for_another_cell_or_other_arguments(references, t
     assert ReferenceCache(tmp_path, ["-k", "a"]).get("demo-3.2", INPUTS) is None
 
 
-def test_a_crash_is_not_kept(references):
-    references.save("other-3.2", INPUTS, run(fatal=True))
-    assert references.get("other-3.2", INPUTS) is None
+@pytest.mark.parametrize("fatal", [False, True])
+def test_a_failure_is_never_recalled_and_ends_the_trust_in_an_earlier_pass(references, fatal):
+    references.save("demo-3.2", INPUTS, run(outcome="failed", fatal=fatal))
+    assert references.get("demo-3.2", INPUTS) is None
+
+
+def test_a_departure_that_fails_as_it_is_meant_to_is_recalled(references):
+    departs = run(outcome="failed", departure="why")
+    references.save("demo-3.2", INPUTS, departs)
+    assert references.get("demo-3.2", INPUTS) == departs
 
 
 def test_a_damaged_run_is_as_good_as_none(references, tmp_path):

@@ -1,26 +1,27 @@
 """Runs in a cell's venv: proves what is installed, imports modules as a user would, runs pytest.
 
-usage: python leoflow_cell.py JOB.json
+usage: python leoflow_cell.py JOB.json [--tests-only]
 """
 
-import atexit
-import gc
+import faulthandler
 import importlib
 import json
 import os
-import re
 import resource
 import sys
+import threading
 import traceback
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any
 
+import leoflow_tools
 from leoflow_events import describe, emit
 
 # A test that prints without end must not fill the disk before its time is up.
 _LARGEST_FILE = 2**30
+_TESTS_ONLY = "--tests-only"
 
 
 class UsersView(PathFinder):
@@ -39,7 +40,7 @@ class UsersView(PathFinder):
 
     def find_distributions(self, *args: Any, **kwargs: Any) -> Iterator[Any]:  # type: ignore[override]
         for distribution in PathFinder.find_distributions(*args, **kwargs):
-            name = re.sub(r"[-_.]+", "-", distribution.name).lower()
+            name = leoflow_tools.canonical(distribution.name)
             if name not in self._distributions:
                 yield distribution
             elif name.startswith("apache-airflow-providers"):
@@ -111,17 +112,38 @@ def main(job: dict[str, Any]) -> int:
     sys.stdout.flush()
     if view.has_hidden or not clean:
         # A module may remember that a package was absent, so the tests need a new interpreter.
-        os.execv(sys.executable, [sys.executable, "-m", "pytest", *job["pytest"]])
+        os.execv(sys.executable, [sys.executable, *sys.argv, _TESTS_ONLY])
+    return run_tests(job)
+
+
+def run_tests(job: dict[str, Any]) -> int:
     import pytest
 
+    test_only = {n: each for n, each in job["test_only"].items() if n not in job["test_packages"]}
+    leoflow_tools.hide(leoflow_tools.modules_of(job["tools"], test_only), set(job["packages"]))
     return pytest.main(job["pytest"])
 
 
+def limit_exit(seconds: int) -> None:
+    """Python ends as it does after a task. If it cannot, this says why and ends it."""
+
+    def give_up() -> None:
+        main_thread = threading.main_thread()
+        names = [t.name for t in threading.enumerate() if not t.daemon and t is not main_thread]
+        why = f"these threads still run: {', '.join(names)}" if names else "an exit handler hangs"
+        message = f"Python did not exit in {seconds} s (limits.test), as {why}."
+        emit("(exit)", "failed", message=message, fatal=True)
+        faulthandler.dump_traceback()
+        os._exit(1)
+
+    timer = threading.Timer(seconds, give_up)
+    timer.daemon = True
+    timer.start()
+
+
 if __name__ == "__main__":
-    # Collecting often, and freeing every object at the end, would be a fifth of a cell's time.
-    gc.set_threshold(1_000_000)
     with open(sys.argv[1], encoding="utf-8") as file:
-        status = main(json.load(file))
-    atexit._run_exitfuncs()
-    sys.stdout.flush()
-    os._exit(status)
+        job = json.load(file)
+    status = run_tests(job) if _TESTS_ONLY in sys.argv else main(job)
+    limit_exit(job["exit_limit"])
+    sys.exit(status)

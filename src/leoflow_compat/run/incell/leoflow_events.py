@@ -83,7 +83,8 @@ def _asked_for(missing: str, error: BaseException) -> str:
 
 
 def _is_core(module: str) -> bool:
-    return module.split(".")[0] == "airflow" and not module.startswith("airflow.providers")
+    parts = module.split(".")
+    return parts[0] == "airflow" and parts[1:2] != ["providers"]
 
 
 def _place(module: str, name: str | None) -> dict[str, Any] | None:
