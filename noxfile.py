@@ -71,6 +71,7 @@ def command(name: str, summary: str) -> None:
 
 command("matrix", "Run the official tier, or the selection after --, and update the tables.")
 command("report", "Update the tables from the results; with -- --check, fail if out of date.")
+command("release", "Prove every cell on this shim, and make it the next release.")
 command("lock", "Resolve the pins in locks/.")
 command("shim", "Build the shim's wheels in dist/.")
 command("drift", "Compare the package index with matrix.toml.")

@@ -38,7 +38,7 @@ def test_a_package_that_only_the_test_tools_bring(sandbox):
         "dependency",
         "pygments",
     )
-    assert result["tests"] == {"passed": 1, "failed": 1, "skipped": 0}
+    assert result["tests"] == {"passed": 0, "failed": 2, "skipped": 0}
 
 
 def test_a_hook_that_would_break_a_task_though_its_methods_return(sandbox):
@@ -180,9 +180,7 @@ def test_the_sweep_excuses_a_failed_install_only_if_it_fails_beside_airflow_too(
     assert sandbox.result("fine-3.2-sweep")["status"] == "pass"
     assert sandbox.result("never-3.2-sweep")["status"] == "known-gap"
     assert sandbox.result("clashes-3.2-sweep")["cause"]["kind"] == "shim"
-    assert "| never | none | cannot be installed here |" in sandbox.read(
-        "reports/providers.md"
-    )
+    assert "| never | none | cannot be installed here |" in sandbox.read("reports/providers.md")
     assert not list(sandbox.cache.glob("sweep/venvs/fine-3.2-sweep"))
     assert "1 reused" in sandbox.run("matrix", "fine-3.2-sweep", status=0)
 

@@ -16,6 +16,7 @@ COMMANDS = {
     "run": "run cells, always afresh",
     "matrix": "run cells whose inputs have changed, then update the tables",
     "report": "update the tables from the results",
+    "release": "prove every cell on this shim, and make it the next release",
     "sweep": "try the imports of any provider, given as a requirement or a path",
     "bisect": "find the release that turns a cell red",
     "drift": "compare the package index with matrix.toml",

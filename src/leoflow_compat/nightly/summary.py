@@ -7,12 +7,14 @@ from leoflow_compat.config.cell import every_cell
 from leoflow_compat.config.document import read_text
 from leoflow_compat.config.project import Project
 from leoflow_compat.errors import CompatError
+from leoflow_compat.nightly import verdicts
 from leoflow_compat.nightly.folder import NightlyFolder, NightlyOutcome, NightlyPlan
 from leoflow_compat.render import junit, site
 from leoflow_compat.render.templating import render
 from leoflow_compat.results import history, support
 from leoflow_compat.results.comparison import Change, Comparison
 from leoflow_compat.results.history import CellHistory, History
+from leoflow_compat.results.merge import Merger
 from leoflow_compat.results.status import GREEN, LABELS, totals
 from leoflow_compat.results.store import ResultStore
 from leoflow_compat.results.support import Support
@@ -37,14 +39,18 @@ def report(project: Project, nightly: NightlyFolder, run_url: str) -> tuple[Comp
         drift=earlier.drift if drift is None else drift,
         cells={name: tracks[name] for name in names if name in tracks},
     )
-    latest = _save_history(nightly, later, set(planned), arrived)
-    # The committed record speaks only for cells that no nightly has tried to run.
-    untried = [entry for entry in support.published(project).cells if entry.cell not in later.cells]
-    record = support.merge(project, latest, Support(cells=untried))
+    merger = Merger(project)
+    known = verdicts.known(project, merger, nightly.previous, earlier)
+    latest = _save_results(nightly, later, set(planned), arrived)
+    record = verdicts.with_lost_cells(merger.merge(known, latest), later, latest)
+    record.save(nightly.history / support.FILE)
+    # Written last, so that a history that has this file is whole.
+    later.save(nightly.history / history.FILE)
     problems = {cell: problem for cell in planned if (problem := arrived.problem(cell))}
     site.build(project, project.root / "site", record, latest, later, problems)
 
-    entries = {entry.cell: entry for entry in record.cells}
+    # The run's own reports tell of this run alone.
+    entries = {entry.cell: entry for entry in merger.merge(Support(), latest).cells}
     comparison = Comparison(changes=changes, unreadable=list(problems.values()))
     facts = {"plan": plan, "comparison": comparison, "run_url": run_url}
     summary = render(
@@ -77,18 +83,16 @@ def report(project: Project, nightly: NightlyFolder, run_url: str) -> tuple[Comp
     return comparison, summary
 
 
-def _save_history(
+def _save_results(
     nightly: NightlyFolder, later: History, planned: set[str], arrived: ResultStore
 ) -> ResultStore:
-    """Store the history with each cell's latest result. A lost cell keeps none."""
+    """Store each cell's latest result. A lost cell keeps only its entry in the record."""
     carried = ResultStore(nightly.previous / "results")
     latest = ResultStore(nightly.history / "results")
     remove(nightly.history)
     for cell in later.cells:
         if found := (arrived if cell in planned else carried).get(cell):
             latest.save(found)
-    # Written last, so that a history that has this file is whole.
-    later.save(nightly.history / history.FILE)
     return latest
 
 

@@ -96,7 +96,10 @@ class Venvs:
                 env |= placeholders.fill(build.env, {"prefix": str(prefix)})
                 # The wheel links to the prefix. uv caches built wheels by their settings, so this
                 # keeps it from any install that has another prefix or environment.
-                flags += ["--config-settings-package", f"{package}:prefix={digest(prefix, build.env)}"]
+                flags += [
+                    "--config-settings-package",
+                    f"{package}:prefix={digest(prefix, build.env)}",
+                ]
         return env, flags
 
     @contextlib.contextmanager

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from leoflow_compat.config.document import read_text, read_toml
 from leoflow_compat.config.matrix import Airflow
-from leoflow_compat.errors import CompatError, InfrastructureError
+from leoflow_compat.errors import InfrastructureError
+from leoflow_compat.packages.shim_release import ShimRelease
 from leoflow_compat.packages.shim_source import ShimSource
 from leoflow_compat.system.cache import Cache
 from leoflow_compat.system.storage import digest, remove
@@ -21,18 +22,15 @@ class Wheels:
         self._shim = shim
         self._extras = extras
         self.source = ShimSource(shim)
-        path = shim / "pyproject.toml"
-        metadata = read_toml(path).get("project", {})
-        if "+leoflow" not in str(metadata.get("version")):
-            raise CompatError(f'{path}: project.version must look like "3.2.2+leoflow.1".')
+        self.release = ShimRelease(self.source, extras)
+        metadata = read_toml(shim / "pyproject.toml").get("project", {})
         self.dependencies: list[str] = metadata.get("dependencies", [])
-        self._release = metadata["version"].partition("+")[2]
 
     def version(self, airflow: Airflow) -> str:
-        return f"{airflow.version}+{self._release}"
+        return f"{airflow.version}+{self.release.name}"
 
     def get(self, airflow: Airflow) -> Path:
-        key = digest(self.source.digest, self._extras, airflow.version)
+        key = digest(self.release.digest, self.version(airflow))
         folder = self._cache.folder(f"wheels/{key}", lambda out: self._build(airflow, out))
         return next(folder.glob("*.whl"))
 
@@ -49,7 +47,7 @@ class Wheels:
         source = self._uv.scratch("shim") / "source"
         shutil.copytree(self._shim, source, ignore=shutil.ignore_patterns(".*", "__pycache__"))
         # The wheel is cached under the digest, and so must hold exactly what was digested.
-        if ShimSource(source).digest != self.source.digest:
+        if ShimRelease(ShimSource(source), self._extras).digest != self.release.digest:
             raise InfrastructureError("The shim changed during the run. Run it again.")
         pyproject = tomlkit.parse(read_text(source / "pyproject.toml"))
         metadata = pyproject.setdefault("project", {})

@@ -27,7 +27,8 @@ def write(path: Path, entries: Iterable[Entry], results: ResultStore) -> None:
     # The totals come first in the file, and the suites of a bad night are too big for memory.
     with tempfile.TemporaryFile() as suites:
         for entry in entries:
-            suite = _suite(entry, None if entry.status == "stale" else results.get(entry.cell))
+            found = None if entry.status == "stale" else entry.details_in(results.get(entry.cell))
+            suite = _suite(entry, found)
             counts = {name: len(suite.findall(f"testcase/{tag}")) for name, tag in _COUNTS.items()}
             counts["tests"] = len(suite)
             suite.attrib |= {name: str(count) for name, count in counts.items()}

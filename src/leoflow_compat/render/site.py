@@ -31,7 +31,7 @@ _MEANINGS: dict[ShownStatus, str] = {
     "fail": "A test fails. The cell's page says whose fault that is.",
     "error": "The harness or a service failed. It is no verdict on the provider.",
     "stale": "The cell's inputs have changed since it last ran.",
-    "not-run": "There is no result.",
+    "not-run": "Its last run left no result, or it has never run.",
 }
 
 
@@ -111,7 +111,9 @@ class _Site:
                 sections.append(
                     (lane, self._rows(cells, lambda cell: cell.minor), self._counts(cells))
                 )
-        return self._page("index", sections=sections, problems=self._problems)
+        return self._page(
+            "index", sections=sections, entries=self._record.cells, problems=self._problems
+        )
 
     def _minor(self, minor: str) -> str:
         cells = [cell for cell in self._cells if cell.minor == minor]
@@ -130,6 +132,7 @@ class _Site:
             ],
             causes=by_cause(self._entries_of(cells)),
             entries=self._entries,
+            shown=self._entries_of(cells),
         )
 
     def _cell(self, cell: Cell, siblings: Sequence[Cell]) -> str:
@@ -139,7 +142,7 @@ class _Site:
             root="../",
             cell=cell,
             entry=entry,
-            result=self._results.get(cell.name),
+            result=entry.details_in(self._results.get(cell.name)),
             problem=self._problems.get(cell.name),
             track=self._past.cells.get(cell.name),
             siblings=[(other, self._entries[other.name]) for other in siblings],

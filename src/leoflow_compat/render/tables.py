@@ -4,13 +4,16 @@ import re
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
+from typing import get_args
 
 from leoflow_compat.config.document import read_text
-from leoflow_compat.config.lanes import LANES, LOCKED, SWEEP, UPSTREAM
+from leoflow_compat.config.lanes import LANES, LOCKED, SWEEP, UPSTREAM, Evidence
 from leoflow_compat.config.project import Project
 from leoflow_compat.errors import CompatError
 from leoflow_compat.render.templating import render
-from leoflow_compat.results import support
+from leoflow_compat.results import conflict, support
+from leoflow_compat.results.merge import Merger
+from leoflow_compat.results.status import GREEN
 from leoflow_compat.results.store import ResultStore
 from leoflow_compat.results.support import Entry, Support
 from leoflow_compat.system.storage import remove, write_atomically
@@ -48,12 +51,23 @@ def pages(project: Project, record: Support) -> dict[Path, str]:
 
 
 def update(project: Project, *, write: bool) -> tuple[list[Path], list[str]]:
-    """The files that were out of date, and the results that could not be read."""
-    results = ResultStore(project.results)
-    record = support.merge(project, results, support.published(project))
-    files = pages(project, Support(cells=[entry.for_commit() for entry in record.cells]))
-    changed = [path for path, text in files.items() if not path.exists() or read_text(path) != text]
+    """The files that were out of date, and the results that could not be read.
+
+    Without `write` no result is read, so the answer is the same in every clone.
+    """
     tables = {path: _SIGNATURE in path.read_bytes() for path in project.reports.glob("*.md")}
+    if any(tables.values()) and not (project.reports / support.FILE).exists():
+        raise CompatError(
+            f"{project.reports / support.FILE} is missing, and it holds the tables' verdicts. "
+            f"Restore it with `git checkout HEAD -- reports/{support.FILE}`, "
+            "or delete the tables beside it to start anew."
+        )
+    merger, results = Merger(project), ResultStore(project.results) if write else None
+    earlier = _resolved(project, merger) if write else support.published(project)
+    record = merger.merge(earlier, results)
+    cells = [entry.for_commit() for entry in record.cells]
+    files = pages(project, record.model_copy(update={"cells": cells}))
+    changed = [path for path, text in files.items() if not path.exists() or read_text(path) != text]
     if foreign := [path for path in changed if tables.get(path) is False]:
         raise CompatError(f"{foreign[0]} is not a generated table. Move it, or run elsewhere.")
     pattern = re.compile(r"airflow-\d+\.\d+\.md|providers\.md|upstream\.md")
@@ -63,7 +77,22 @@ def update(project: Project, *, write: bool) -> tuple[list[Path], list[str]]:
         for path in changed:
             write_atomically(path, files[path])
         remove(*dropped)
-    return [*changed, *dropped], list(results.problems().values())
+    return [*changed, *dropped], list(results.problems().values()) if results else []
+
+
+def _resolved(project: Project, merger: Merger) -> Support:
+    """The published record; after a merge conflict, the best of its two sides."""
+    try:
+        return support.published(project)
+    except conflict.ConflictError:
+        path = project.reports / support.FILE
+        sides = conflict.sides(path.read_bytes())
+        if any(map(conflict.is_in, sides)):
+            raise CompatError(
+                f"{path} has a merge conflict whose markers are incomplete. "
+                f"Bring them back with `git checkout --merge reports/{support.FILE}`."
+            ) from None
+        return merger.combine(Support.parse(side, path) for side in sides)
 
 
 class _View:
@@ -72,8 +101,10 @@ class _View:
     def __init__(self, record: Support) -> None:
         self._places = {(e.provider, e.minor, e.lane): e for e in record.cells}
         self._lanes: dict[str, list[Entry]] = defaultdict(list)
+        self._providers: dict[str, list[Entry]] = defaultdict(list)
         for entry in record.cells:
             self._lanes[entry.lane].append(entry)
+            self._providers[entry.provider].append(entry)
 
     def at(self, provider: str, minor: str, lane: str = LOCKED.name) -> Entry | None:
         return self._places.get((provider, minor, lane))
@@ -83,6 +114,15 @@ class _View:
 
     def smoke(self, minor: str | None = None) -> list[Entry]:
         return self.lane(*(name for name in LANES if LANES[name].runs_smoke_tests), minor=minor)
+
+    def best_evidence(self, provider: str) -> str:
+        """The strongest that a green cell of the provider has."""
+        labels = [
+            entry.evidence
+            for entry in self._providers[provider]
+            if entry.status in GREEN and entry.tests.passed and not entry.has_nothing_to_test
+        ]
+        return min(labels, key=get_args(Evidence).index) if labels else "none"
 
     def importing(self, minor: str, kind: str) -> tuple[int, int]:
         """Of the providers whose `kind` modules import on Airflow, how many do here too."""

@@ -6,6 +6,7 @@ from functools import cache
 import jinja2
 
 from leoflow_compat.config.lanes import LANES
+from leoflow_compat.render import provenance
 from leoflow_compat.results.causes import by_cause
 from leoflow_compat.results.result import INSTALL
 from leoflow_compat.results.status import LABELS
@@ -50,6 +51,7 @@ def _templates(is_markdown: bool) -> jinja2.Environment:
         "label": LABELS.get,
         "markdown": Markdown,
         "by_cause": by_cause,
+        "provenance": provenance.sentence,
     }
     templates.globals |= {"lanes": LANES, "INSTALL": INSTALL}
     return templates

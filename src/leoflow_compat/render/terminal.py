@@ -114,9 +114,7 @@ def _grid(results: Sequence[Result]) -> Table:
     rows: dict[str, dict[str, Text]] = {}
     for result in results:
         name = result.provider + ("" if result.lane == LOCKED.name else f" {result.lane}")
-        rows.setdefault(name, {})[result.minor] = Text(
-            result.label, _STYLES[result.status]
-        )
+        rows.setdefault(name, {})[result.minor] = Text(result.label, _STYLES[result.status])
     table = Table("", *minors, box=None, pad_edge=False, padding=(0, 1))
     for name, row in rows.items():
         table.add_row(name, *(row.get(minor, "-") for minor in minors))

@@ -8,6 +8,8 @@ from typing_extensions import Self
 
 from leoflow_compat.config.document import dotted
 from leoflow_compat.errors import CompatError
+from leoflow_compat.results import conflict
+from leoflow_compat.results.conflict import ConflictError
 from leoflow_compat.system.storage import write_atomically
 
 SCHEMA = 1
@@ -36,7 +38,14 @@ class Stored(Record):
         try:
             if path.stat().st_size > MAX_BYTES:
                 raise CompatError(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB.")
-            data = from_json(path.read_bytes(), allow_inf_nan=False)
+            return cls.parse(path.read_bytes(), path)
+        except OSError as error:
+            raise CompatError(f"{path}: {error.strerror}.") from None
+
+    @classmethod
+    def parse(cls, content: bytes, path: Path) -> Self:
+        try:
+            data = from_json(content, allow_inf_nan=False)
             schema = data.get("schema") if isinstance(data, dict) else None
             if not isinstance(schema, int):
                 raise CompatError(f"{path} has no schema number, so the harness did not write it.")
@@ -50,6 +59,6 @@ class Stored(Record):
             why = f"{dotted(first['loc'])}: {first['msg']}"
             raise CompatError(f"{path} is damaged: {why}.") from None
         except ValueError:
+            if conflict.is_in(content):
+                raise ConflictError(f"{path} has a merge conflict.") from None
             raise CompatError(f"{path} is truncated, damaged or not JSON.") from None
-        except OSError as error:
-            raise CompatError(f"{path}: {error.strerror}.") from None

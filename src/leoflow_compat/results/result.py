@@ -125,10 +125,12 @@ class Identity(Record):
 
 
 class Verdict(Identity):
-    """The part of a result that changes only when support does."""
+    """The part of a result that is published."""
 
     version: str | None = None
     """The provider's."""
+    shim: str | None = None
+    """The release that the verdict is for, as in the wheel's version after its "+"."""
     tests: Counts = Field(default_factory=Counts)
     cause: Cause | None = None
     reference: Reference | None = None

@@ -1,20 +1,19 @@
-"""What is known of every cell: the published record, brought up to date by newer results."""
+"""The support record: an entry for every cell, and the file that holds them."""
 
-from collections.abc import Mapping
+import datetime
+import json
 from typing import Any
 
-from leoflow_compat.config.cell import every_cell
-from leoflow_compat.config.lanes import LANES
+from pydantic import model_validator
+
 from leoflow_compat.config.project import Project
-from leoflow_compat.results.inputs import Inputs
+from leoflow_compat.results.conflict import ConflictError
+from leoflow_compat.results.reach import Reach
 from leoflow_compat.results.record import Record, Stored
-from leoflow_compat.results.result import Cause, Identity, Result, Verdict
-from leoflow_compat.results.status import LABELS, ShownStatus, Status
-from leoflow_compat.results.store import ResultStore
+from leoflow_compat.results.result import Cause, Result, Verdict
+from leoflow_compat.results.status import GREEN, LABELS, NOTHING_TO_TEST, ShownStatus, Status
 
 FILE = "support.json"
-# The shim's digest is not published: the record would change with every edit to the shim.
-_PUBLISHED_INPUTS = ("airflow", "python_wanted", "lock", "smoke", "gaps", "needs", "settings")
 
 
 class FailedTest(Record):
@@ -26,19 +25,53 @@ class FailedTest(Record):
 class Entry(Verdict):
     status: ShownStatus
     was: Status | None = None
-    """The last verdict of an entry that is stale, or whose result cannot be read."""
+    """With this, the other fields are those of the last verdict, which `status` has replaced."""
+    last_cause: Cause | None = None
+    """That verdict's, while `cause` is an error's."""
+    date: datetime.date | None = None
     services: list[str] = []
     findings: list[FailedTest] = []
     inputs: dict[str, str] = {}
+    reach: Reach | None = None
 
     @property
     def label(self) -> str:
-        return LABELS[self.status]
+        is_empty = self.status in GREEN and self.has_nothing_to_test
+        return NOTHING_TO_TEST if is_empty else LABELS[self.status]
+
+    @property
+    def provenance(self) -> str:
+        return f"{self.shim or 'shim not recorded'}, {self.date or 'date not recorded'}"
 
     @property
     def failures(self) -> list[FailedTest]:
         """The failed tests that no known gap accounts for."""
-        return [test for test in self.findings if not test.gap]
+        return [] if self.was else [test for test in self.findings if not test.gap]
+
+    @property
+    def last_verdict(self) -> "Entry | None":
+        """The entry as it was before it went stale, had an error or was not run."""
+        status = self.was or self.status
+        if status not in (*GREEN, "fail"):
+            return None
+        cause = self.last_cause if self.status == "error" else self.cause
+        return self.model_copy(
+            update={"status": status, "was": None, "cause": cause, "last_cause": None}
+        )
+
+    def shown_as(self, status: ShownStatus) -> "Entry":
+        """Stale or not run, over what it says now."""
+        return self.model_copy(update={"status": status, "was": self.status})
+
+    def after_error(self, cause: Cause | None) -> "Entry":
+        return self.shown_as("error").model_copy(update={"cause": cause, "last_cause": self.cause})
+
+    def details_in(self, found: Result | None) -> Result | None:
+        """The cell's result, unless it is of another run than this entry tells of."""
+        if found is None or (self.status == "error" and found.status == "error"):
+            return found
+        theirs = (found.status, found.finished.date(), found.tests)
+        return found if theirs == (self.was or self.status, self.date, self.tests) else None
 
     def for_commit(self) -> "Entry":
         """After its first line, a cause has only a tool's output, which is of one machine."""
@@ -52,76 +85,43 @@ class Entry(Verdict):
 
 class Support(Stored):
     cells: list[Entry] = []
+    shim_paths: list[str] = []
+    """In the file, an entry's reach has a bit for each of these.
+
+    New ones go at the end, so that the line of no other cell changes.
+    """
 
     def render(self) -> str:
         """JSON with a cell a line, so that a diff names the cells that changed."""
-        lines = ",\n".join(entry.model_dump_json(exclude_defaults=True) for entry in self.cells)
-        return f'{{"schema": {self.schema_}, "cells": [\n{lines}\n]}}\n'
+        reached = {path for entry in self.cells if entry.reach for path in entry.reach.paths}
+        paths = [*self.shim_paths, *sorted(reached.difference(self.shim_paths))]
+        places = {path: place for place, path in enumerate(paths)}
+
+        def line(entry: Entry) -> str:
+            data = entry.model_dump(mode="json", exclude_defaults=True, exclude={"reach"})
+            if entry.reach:
+                data["reach"] = entry.reach.packed(places)
+            return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+
+        lines = ",\n".join(map(line, self.cells))
+        table = f', "shim_paths": {json.dumps(paths, indent=0)}' if paths else ""
+        return f'{{"schema": {self.schema_}, "cells": [\n{lines}\n]{table}}}\n'
+
+    @model_validator(mode="before")
+    @classmethod
+    def _unpack(cls, data: Any) -> Any:
+        cells, paths = data.get("cells"), data.get("shim_paths", [])
+        if isinstance(cells, list) and isinstance(paths, list):
+            for cell in cells:
+                if isinstance(cell, dict) and isinstance(cell.get("reach"), str):
+                    cell["reach"] = Reach.unpacked(cell["reach"], paths)
+        return data
 
 
 def published(project: Project) -> Support:
     path = project.reports / FILE
-    return Support.load(path) if path.exists() else Support()
-
-
-def merge(project: Project, results: ResultStore, earlier: Support) -> Support:
-    """An entry for every cell: from its result if there is one, else as it stood `earlier`."""
-    inputs = Inputs(project)
-    known = {
-        entry.cell: entry.model_copy(update={"status": entry.was or entry.status, "was": None})
-        for entry in earlier.cells
-    }
-    entries = []
-    for cell in every_cell(project):
-        found, before = results.get(cell.name), known.get(cell.name)
-        entry = _from_result(found, before) if found else before
-        if entry is None or entry.status == "not-run":
-            entries.append(Entry(**dict(Identity.for_cell(cell, project.matrix)), status="not-run"))
-            continue
-        now = inputs.from_sources(cell)
-        recorded = {name: value for name, value in (found or entry).inputs.items() if name in now}
-        update: dict[str, Any] = {"tier": cell.tier(project.matrix)}
-        if results.problem(cell.name):
-            update |= {"status": "not-run", "was": entry.status}
-        elif any(
-            now[name] != value
-            for name, value in recorded.items()
-            if not (name == "shim" and found and found.holds_for(inputs.shim))
-        ):
-            # With all its inputs, any checkout can tell whether the entry is still stale.
-            update |= {"status": "stale", "was": entry.status, "inputs": recorded}
-        else:
-            update["inputs"] = _published(recorded)
-        entries.append(entry.model_copy(update=update))
-    return Support(cells=entries)
-
-
-def _published(inputs: Mapping[str, str]) -> dict[str, str]:
-    return {name: inputs[name] for name in _PUBLISHED_INPUTS if name in inputs}
-
-
-def _from_result(found: Result, before: Entry | None) -> Entry:
-    inputs = _published(found.inputs)
-    fields = {name: getattr(found, name) for name in Verdict.model_fields}
-    # The reference does not depend on the shim, so it stands while these are unchanged.
-    same = (inputs, found.version, found.tests)
-    if (
-        before
-        and not found.reference
-        and (_published(before.inputs), before.version, before.tests) == same
-    ):
-        fields |= {"reference": before.reference, "rates": before.rates}
-    # A gated lane publishes a rate instead of the hundreds of tests that real Airflow fails too.
-    is_gated = LANES[found.lane].gated
-    findings = [
-        FailedTest(name=case.name, gap=case.gap, cause=case.cause)
-        for case in found.cases
-        if case.outcome == "failed" and not (is_gated and case.excused_by_airflow)
-    ]
-    return Entry(
-        **fields,
-        status=found.status,
-        services=sorted(found.services),
-        findings=findings,
-        inputs=inputs,
-    )
+    try:
+        return Support.load(path) if path.exists() else Support()
+    except ConflictError as error:
+        advice = "Run `nox -s report`, which keeps each cell's best verdict from either side."
+        raise ConflictError(f"{error} {advice}") from None

@@ -58,6 +58,7 @@ def evaluate(stages: Stages, cell: Cell, earlier: Result | None, trace: Trace) -
         rates=found.rates,
         closed_gaps=found.closed_gaps,
         version=plan.packages.get(cell.distribution(matrix)) if plan else None,
+        shim=stages.shim_release,
         python=plan.python if plan else None,
         packages=plan.packages if plan else {},
         inputs=plan.inputs if plan else sources,

@@ -21,7 +21,6 @@ class ReferenceRun(Stored):
     """Those that Airflow needed in place of the cell's own."""
 
 
-
 class ReferenceCache:
     def __init__(self, folder: Path, pytest_args: Sequence[str]) -> None:
         self._folder = folder

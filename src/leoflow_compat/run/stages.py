@@ -56,6 +56,7 @@ class Stages:
         self.matrix = project.matrix
         self.options = options
         self.inputs = Inputs(project, tools.wheels.source)
+        self.shim_release = tools.wheels.release.name
         self.redactor = Redactor(project, tools.supervisor.folder, pool.passwords)
         self._project = project
         self._pool = pool

@@ -105,3 +105,18 @@ def test_the_tests_need_no_older_python_than_their_own(sandbox, monkeypatch):
     monkeypatch.setattr("sandbox.sys", SimpleNamespace(version_info=SimpleNamespace(minor=40)))
     sandbox.copy("matrix.toml", "locks/providers.txt")
     assert Project(sandbox.root).matrix.python == "3.40"
+
+
+@pytest.mark.parametrize(
+    ("entry", "evidence"),
+    [
+        ("", "unit tests"),
+        ('evidence = "real server"', "real server"),
+        ('services = ["redis"]', "real server"),
+        ('services = ["own"]\n[services.own]\ncommand = ["own"]\nready = "up"', "emulator"),
+    ],
+)
+def test_a_real_server_is_never_assumed(sandbox, entry, evidence):
+    sandbox.write("smoke/demo/test_demo.py", "")
+    sandbox.append("matrix.toml", f'[providers.demo]\ntier = "official"\n{entry}')
+    assert Project(sandbox.root).matrix.evidence("demo") == evidence

@@ -342,3 +342,56 @@ def test_a_night_when_everything_fails_still_fits_an_issue(night, hub, sandbox):
     night(failures, text="&" * 9000, drift="- more drift\n" * 9000)
     assert "more drift" in hub.issues[0]["body"]
     assert max(len(hub.issues[0]["body"]), len(hub.comments[0])) < 65_536
+
+
+def entry(sandbox, cell):
+    return next(
+        e for e in json.loads(sandbox.read("site/support.json"))["cells"] if e["cell"] == cell
+    )
+
+
+def test_a_lost_shard_leaves_the_last_verdict_with_its_date(night, sandbox):
+    night({"alpha-3.2": "fail"}, shim="leoflow.7")
+    for _ in range(2):
+        night({"alpha-3.2": None, "beta-3.2": None}, finished="2027-01-05T00:00:00Z")
+        red, green = entry(sandbox, "alpha-3.2"), entry(sandbox, "beta-3.2")
+        assert (red["status"], red["cause"]["message"]) == ("fail", "it broke")
+        assert (green["status"], green["was"]) == ("not-run", "pass")
+        for cell in ("alpha-3.2", "beta-3.2"):
+            assert "leoflow.7, 2027-01-02" in sandbox.read(f"site/cells/{cell}.html")
+        assert "2 not run" in sandbox.read(f"{NIGHT}/report/summary.md")
+
+
+def test_a_history_of_the_first_release_supplies_a_lost_cells_verdict(night, sandbox):
+    night({"alpha-3.2": "fail"})
+    (sandbox.root / NIGHT / "history/support.json").unlink()
+    command(sandbox, "nightly", "plan")
+    command(sandbox, "nightly", "report")
+    assert entry(sandbox, "alpha-3.2")["cause"]["message"] == "it broke"
+
+
+def test_an_error_in_the_night_keeps_the_verdict_before_it(night, sandbox):
+    night({"alpha-3.2": "fail"})
+    night({"alpha-3.2": "error"}, text="no server")
+    page = sandbox.read("site/cells/alpha-3.2.html")
+    assert "no server" in page
+    assert "The last verdict was fail" in page
+    assert "it broke" in page
+
+
+def test_the_site_shows_the_last_nightly_until_a_cell_runs_again(night, sandbox):
+    own = sandbox.root / "reports/results"
+    for cell in ("alpha-3.2", "beta-3.2"):
+        put(own, cell, finished="2020-01-01T00:00:00Z")
+    command(sandbox, "report")
+    night({"alpha-3.2": "fail", "beta-3.2": None})
+    nightly = statuses(sandbox)
+    put(own, "beta-3.2", finished="2020-01-01T00:00:00Z")
+    command(sandbox, "site")
+    assert statuses(sandbox) == nightly
+    assert (nightly["alpha-3.2"], nightly["beta-3.2"]) == ("fail", "not-run")
+
+    for cell in ("alpha-3.2", "beta-3.2"):
+        put(own, cell, finished="2999-01-01T00:00:00Z")
+    command(sandbox, "site")
+    assert set(statuses(sandbox).values()) == {"pass"}

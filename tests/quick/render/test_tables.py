@@ -28,7 +28,7 @@ def store(project, name, **fields):
         "status": "pass",
         "version": "1.2.3",
         "tests": Counts(passed=12),
-        "finished": datetime.now(timezone.utc),
+        "finished": datetime(2027, 1, 2, tzinfo=timezone.utc),
         "inputs": Inputs(project).from_sources(cell),
     }
     found = Result(**dict(Identity.for_cell(cell, project.matrix)), **defaults | fields)
@@ -59,9 +59,9 @@ def test_the_tables_change_only_when_support_does(project, sandbox):
     publish(project)
     sandbox.append("shim/src/airflow/__init__.py", "# an edit")
     store(project, "redis-3.2", seconds=2, python="3.11.99")
-    assert tables.update(project, write=False) == ([], [])
+    assert tables.update(project, write=True) == ([], [])
     store(project, "redis-3.2", tests=Counts(passed=13))
-    assert project.reports / "airflow-3.2.md" in tables.update(project, write=False)[0]
+    assert project.reports / "airflow-3.2.md" in tables.update(project, write=True)[0]
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_an_unreadable_result_is_named_and_shown_as_not_run(project, sandbox, da
     publish(project)
     path = "reports/results/redis-3.2.json"
     sandbox.write(path, damage(sandbox.read(path)))
-    [problem] = tables.update(project, write=False)[1]
+    [problem] = tables.update(project, write=True)[1]
     assert "redis-3.2.json" in problem
     assert said in problem
     entries = publish(project)

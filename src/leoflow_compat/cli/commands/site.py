@@ -5,11 +5,12 @@ from pathlib import Path
 
 from leoflow_compat.cli.output import warn_unreadable
 from leoflow_compat.config.project import Project
+from leoflow_compat.nightly import verdicts
 from leoflow_compat.nightly.folder import NightlyFolder
 from leoflow_compat.render import site
-from leoflow_compat.results import history, support
+from leoflow_compat.results import history
 from leoflow_compat.results.history import History
-from leoflow_compat.results.store import ResultStore
+from leoflow_compat.results.merge import Merger
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,12 +27,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     project = Project.here()
-    if arguments.history:
-        past = History.load(arguments.history)
-    else:
-        past = history.load(NightlyFolder(project).history)
-    results = ResultStore(project.results)
-    record = support.merge(project, results, support.published(project))
+    folder = arguments.history.parent if arguments.history else NightlyFolder(project).history
+    past = History.load(arguments.history) if arguments.history else history.load(folder)
+    merger, results = Merger(project), verdicts.LatestResults(project.results, folder, past)
+    record = merger.merge(verdicts.known(project, merger, folder, past), results)
+    record = verdicts.with_lost_cells(record, past, results)
     site.build(project, arguments.output, record, results, past, results.problems())
     warn_unreadable(results.problems().values())
     print(f"Built {arguments.output / 'index.html'}.")
