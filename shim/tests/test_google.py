@@ -20,6 +20,7 @@ SECRETS = {
     "projects/home/secrets/key/versions/latest": KEY,
     "projects/other/secrets/there/versions/latest": KEY,
     "projects/other/secrets/there/versions/3": KEY,
+    "projects/home/locations/europe-west1/secrets/near/versions/latest": KEY,
     "projects/home/secrets/text/versions/latest": "not a key file",
 }
 
@@ -30,7 +31,7 @@ def google(**extra):
 
 @pytest.fixture
 def secret_manager(monkeypatch):
-    """Serve SECRETS on loopback, and point the client's channel there."""
+    """Serve SECRETS on loopback, and point the client's channel there. Gives the hosts it meant."""
 
     def access(request, context):
         if request.name not in SECRETS:
@@ -47,16 +48,22 @@ def secret_manager(monkeypatch):
     server = grpc.server(ThreadPoolExecutor(1), [handler])
     address = f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
     server.start()
+    hosts = []
+
+    def connect(host, **options):
+        hosts.append(host.partition(":")[0])
+        return grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)])
+
     monkeypatch.setattr(
         api.SecretManagerServiceClient.get_transport_class("grpc"),
         "create_channel",
-        lambda *args, **kwargs: grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)]),
+        connect,
     )
     user = dict.fromkeys(("client_id", "client_secret", "refresh_token", "quota_project_id"), "x")
     Path("user.json").write_text(json.dumps({"type": "authorized_user", **user}))
     monkeypatch.setenv("GOOGLE_APPLICATION_CREDENTIALS", "user.json")
     monkeypatch.setenv("GOOGLE_CLOUD_PROJECT", "home")
-    yield
+    yield hosts
     server.stop(None).wait()
 
 
@@ -113,6 +120,13 @@ def test_a_failed_fetch_never_falls_back_to_default_credentials(deliver, name, c
     with pytest.raises(AirflowException, match=f"'c'.*{cause}") as caught:
         deliver(google(key_secret_name=name))
     assert not isinstance(caught.value, AirflowNotFoundException)
+
+
+def test_a_regional_secret_is_asked_of_its_region(deliver, secret_manager):
+    for name in ("projects/home/locations/europe-west1/secrets/near", "key"):
+        assert deliver(google(key_secret_name=name)).extra_dejson == {"keyfile_dict": KEY}
+    regional = "secretmanager.europe-west1.rep.googleapis.com"
+    assert secret_manager == [regional, "secretmanager.googleapis.com"]
 
 
 def test_the_missing_client_library_is_named(script):

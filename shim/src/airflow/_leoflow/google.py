@@ -3,6 +3,7 @@
 import functools
 import json
 import logging
+import re
 from typing import Any
 
 from airflow._leoflow import masking
@@ -65,7 +66,10 @@ def _fetch_key(conn_id: str, secret: str, project: str | None) -> str:
     try:
         credentials, default_project = auth.default()
         name = _version_name(secret, project or default_project)
-        with manager.SecretManagerServiceClient(credentials=credentials) as client:
+        client = manager.SecretManagerServiceClient(
+            credentials=credentials, client_options=_client_options(name)
+        )
+        with client:
             response = client.access_secret_version(request={"name": name}, timeout=_TIMEOUT_S)
     except Exception as error:
         raise AirflowException(f"{failure}: {error}") from error
@@ -83,3 +87,11 @@ def _version_name(secret: str, project: str | None) -> str:
             raise ValueError("the default credentials name no project; set key_secret_project_id")
         secret = f"projects/{project}/secrets/{secret}"
     return secret if "/versions/" in secret else f"{secret}/versions/latest"
+
+
+def _client_options(name: str) -> dict[str, str] | None:
+    """Only its region's endpoint serves a regional secret."""
+    regional = re.match(r"projects/[^/]+/locations/([a-z0-9-]+)/", name)
+    if not regional or regional[1] == "global":
+        return None
+    return {"api_endpoint": f"secretmanager.{regional[1]}.rep.googleapis.com"}
