@@ -46,16 +46,31 @@ def test_an_old_path_gives_the_same_object(old, name):
     ("statement", "error"),
     [
         ("import airflow.jobs.job", "ModuleNotFoundError: No module named 'airflow.jobs'"),
-        ("from airflow.sdk import X", "ImportError: cannot import name 'X' from 'airflow.sdk'"),
         (
             "from airflow.utils import db",
             "ImportError: cannot import name 'db' from 'airflow.utils'",
         ),
-        ("import airflow; airflow.X", "AttributeError: module 'airflow' has no attribute 'X'"),
+        (
+            "import airflow.sdk.exceptions as m; del m.TaskDeferred; m.TaskDeferred",
+            "AttributeError: module 'airflow.sdk.exceptions' has no attribute 'TaskDeferred'",
+        ),
     ],
 )
-def test_a_missing_name_is_blamed_on_the_shim(script, statement, error):
+def test_a_missing_name_that_airflow_has_is_blamed_on_the_shim(script, statement, error):
     assert last_error(script(statement)).startswith(f"{error}: the Leoflow shim lacks it")
+
+
+@pytest.mark.parametrize(
+    ("statement", "ending"),
+    [
+        ("import airflow.datasets", "'airflow.datasets': Airflow 3 has no such module"),
+        ("import airflow.jobs.nonsense", "'airflow.jobs': Airflow 3 has no such module"),
+        ("from airflow.sdk import Dag", "cannot import name 'Dag' from 'airflow.sdk'"),
+        ("import airflow; airflow.X", "module 'airflow' has no attribute 'X'"),
+    ],
+)
+def test_a_name_that_airflow_lacks_too_is_not(script, statement, ending):
+    assert last_error(script(statement)).endswith(f"{ending}\n")
 
 
 def test_probing_for_a_missing_name_raises_nothing():

@@ -8,11 +8,10 @@ from importlib.util import spec_from_file_location
 from types import FrameType, ModuleType
 from typing import NoReturn
 
-from airflow._leoflow import requirements
+from airflow._leoflow import airflow_names, requirements
 
 PROVIDERS = "airflow.providers"
 _STAND_INS = os.path.join(os.path.dirname(__file__), "stand_ins")
-_LACKS = "the Leoflow shim lacks it"
 
 
 class ShimModule(ModuleType):
@@ -20,15 +19,16 @@ class ShimModule(ModuleType):
 
     def __getattr__(self, name: str) -> NoReturn:
         module = self.__name__
-        reason = _LACKS
         if module.startswith(f"{PROVIDERS}."):
-            reason = f"the Leoflow shim's stand-in lacks it. {requirements.advice(module)}"
+            reason = f": the Leoflow shim's stand-in lacks it. {requirements.advice(module)}"
+        else:
+            reason = airflow_names.why_no_name(module, name)
         # Python drops an AttributeError's text in `from m import x`, and hasattr() lets an
         # ImportError through, so each gets its own type. A submodule that is still being
         # imported is found by Python only after an AttributeError.
         if f"{module}.{name}" not in sys.modules and _runs_from_import(sys._getframe().f_back):
-            raise ImportError(f"cannot import name {name!r} from {module!r}: {reason}", name=module)
-        raise AttributeError(f"module {module!r} has no attribute {name!r}: {reason}")
+            raise ImportError(f"cannot import name {name!r} from {module!r}{reason}", name=module)
+        raise AttributeError(f"module {module!r} has no attribute {name!r}{reason}")
 
 
 class _ShimLoader(SourceFileLoader):
@@ -109,7 +109,8 @@ def _missing(name: str) -> ModuleSpec | None:
     if wanted is None:
         return None
     if not name.startswith(f"{PROVIDERS}."):
-        raise ModuleNotFoundError(f"No module named {name!r}: {_LACKS}", name=name)
+        reason = airflow_names.why_no_module(wanted if wanted.startswith(name) else name)
+        raise ModuleNotFoundError(f"No module named {name!r}{reason}", name=name)
     package = requirements.provider_package(wanted if wanted.startswith(name) else name)
     if package in sys.modules and not is_stand_in(package):
         return None
