@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from airflow._leoflow import parser
+from airflow._leoflow.parser.environment import hidden_modules
 
 HEADER = "from airflow.sdk import DAG, BaseOperator, TaskGroup, Variable, task\n"
 
@@ -192,7 +193,7 @@ def test_a_release_that_is_no_number_is_refused(python):
         ("raise SystemExit(3)", "SystemExit"),
         ("DAG('d')", "Two DAGs"),
         ("DAG('e', schedule='61 25 * *')", "no cron expression"),
-        ("from airflow.sdk import Dag", "shim lacks it"),
+        ("from airflow.sdk import Dag", "cannot import name 'Dag'"),
         ("def later(): from airflow.utils.db import merge_conn", "shim lacks it"),
         ("from json import lods", "lods"),
         ("for table in Variable.get('tables'): ...", "the variable 'tables'"),
@@ -263,3 +264,101 @@ EmailOperator(task_id="m", dag=DAG("d"))"""
     Path("old.py").write_text(source)
     providers = json.loads(python("-m", "airflow._leoflow.parser", "old.py").stdout)["providers"]
     assert [found["distribution"] for found in providers] == ["apache-airflow-providers-smtp"]
+
+
+@pytest.fixture
+def load(python):
+    """Reports on files, as `check` has them made: in a batch, and with no placeholders."""
+
+    def load(*sources, timeout=30):
+        jobs = []
+        for number, source in enumerate(sources):
+            file = Path(f"dag{number}.py").absolute()
+            file.write_text(f"{HEADER}dag = DAG('d')\n{source}", encoding="utf-8")
+            jobs.append({"file": str(file), "paths": [], "report": f"{file}.json"})
+        batch = {"leoflow": None, "installed": True, "timeout": timeout, "jobs": jobs}
+        Path("batch.json").write_text(json.dumps(batch))
+        assert python("-m", "airflow._leoflow.parser.batch", "batch.json").returncode == 0
+        return [json.loads(Path(job["report"]).read_text()) for job in jobs]
+
+    return load
+
+
+def lines_with_problems(report):
+    return [(Path(found["file"]).name, found["line"]) for found in report["problems"]]
+
+
+def test_only_an_import_that_can_run_and_fail_is_a_problem(load):
+    harmless = [
+        "try: import absent\nexcept ImportError: pass",
+        "try: import json\nexcept ImportError: import absent",
+        "def t():\n try: import json\n except ImportError: import absent",
+        "def t():\n try: import absent\n except Exception: pass",
+        "def t():\n import contextlib\n with contextlib.suppress(ImportError): import absent",
+        "if __name__ == '__main__': import absent",
+        "def t():\n import sys\n if sys.version_info < (3,): import absent",
+        "def t():\n import sys; sys.path.append('/opt')\n import absent",
+    ]
+    failing = {
+        "def t(): import absent": 3,
+        "def t(): from json import lods": 3,
+        "def t(): from . import sibling": 3,
+        "def t(x):\n if x: import absent": 4,
+        "def t():\n try: import gone\n except ImportError: import absent": 5,
+        "def t():\n try: import absent\n except ImportError: raise": 4,
+    }
+    lines = [[line for _, line in lines_with_problems(r)] for r in load(*harmless, *failing)]
+    assert lines == [[]] * len(harmless) + [[line] for line in failing.values()]
+
+
+def test_a_helpers_function_counts_only_if_something_names_it(load):
+    Path("helper.py").write_text("def used(): import absent\ndef unused(): import gone")
+    (report,) = load("def t():\n import helper\n helper.used()")
+    assert lines_with_problems(report) == [("helper.py", 1)]
+    assert [Path(file).name for file in report["files"]] == ["dag0.py", "helper.py"]
+
+
+def test_what_is_absent_is_named_in_full_even_if_the_dag_can_do_without(load):
+    (report,) = load("try: from absent.inner import name\nexcept ImportError: pass")
+    assert "absent.inner.name" in [found["module"] for found in report["absent"]]
+
+
+def test_a_function_that_the_runner_cannot_find_is_a_problem(load):
+    (report,) = load("with dag:\n for n in 'ab': task(task_id=n)((lambda n: lambda: n)(n))()")
+    assert ["two meanings" in found["message"] for found in report["problems"]] == [True, True]
+
+
+def test_a_file_that_hides_a_module_is_a_problem():
+    Path("flows").mkdir()
+    Path("flows/json.py").write_text("")
+    (found,) = hidden_modules("flows/dag.py", ["flows"])
+    assert (found["file"], "module json" in found["message"]) == ("flows/json.py", True)
+
+
+def test_a_failed_load_names_the_variables_that_were_not_set(load):
+    variable, plain = load("Variable.get('job')", "import os; os.getenv('REGION').lower()")
+    assert "AIRFLOW_VAR_JOB" in variable["problems"][0]["message"]
+    assert "REGION" in plain["problems"][0]["message"]
+
+
+def test_files_of_one_batch_share_nothing_and_none_stops_the_next(load):
+    hangs, exits, forks, last = load(
+        "import os; os.environ['LEFT'] = '1'; print('slow', flush=True)\nwhile True: pass",
+        "import os; os.write(2, b'last words'); os._exit(3)",
+        "import os; os.fork()",
+        "import os; assert 'LEFT' not in os.environ",
+        timeout=3,
+    )
+    assert hangs == {"status": None, "output": "slow\n"}
+    assert exits == {"status": 3, "output": "last words"}
+    assert (len(forks["dags"]), forks["notes"][0][:15]) == (1, "dag2.py:3 forks")
+    assert (len(last["dags"]), last["problems"]) == (1, [])
+
+
+@pytest.mark.parametrize("package", ["dexaflow", "leoflow"])
+def test_a_dbt_group_is_a_task_that_leoflow_compiles(parse, package):
+    source = (
+        f"{HEADER}from {package} import dbt_group\nwith DAG('d'): dbt_group('a') >> dbt_group('b')"
+    )
+    report = parse(source)
+    assert (report["dags"][0]["edges"], report["problems"]) == ([["a", "b"]], [])

@@ -8,6 +8,7 @@ from airflow._version import version
 
 # These folders under airflow.providers hold several providers each.
 _FAMILIES = frozenset({"apache", "atlassian", "cncf", "common", "dbt", "ibm", "microsoft"})
+_ADD = "Add this line under `dependencies:` in leoflow.yaml:\n  - "
 
 
 def provider_package(module: str) -> str:
@@ -39,7 +40,14 @@ def absent(module: str) -> ModuleNotFoundError:
 
 
 def add_to_yaml(requirement: str) -> str:
-    return f"Add this line under `dependencies:` in leoflow.yaml:\n  - {requirement}"
+    return f"{_ADD}{requirement}"
+
+
+def asked_for(message: str) -> list[str]:
+    """Return the names of the distributions that a message says to add."""
+    import re
+
+    return re.findall(rf"{re.escape(_ADD)}([\w.-]+)", message)
 
 
 def need(module: str, purpose: str, requirement: str | None = None) -> ModuleType:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from airflow._leoflow.dbt import DbtGroup
 from airflow._leoflow.parser.policy import TRIGGER_RULES, Feature, Policy
 from airflow._leoflow.parser.source import Import
 from airflow._leoflow.refusal import Location
@@ -36,6 +37,8 @@ def refused_uses(dags: Iterable[Any], imports: Iterable[Import], policy: Policy)
         uses += _dag_uses(dag)
         for task in dag.tasks:
             uses += _task_uses(task)
+            if isinstance(task, DbtGroup):
+                continue
             # One reason is enough for an operator's class, and the first is the most exact.
             uses += [use for use in _class_uses(task) if use.feature in policy.refused][:1]
     refused = dict.fromkeys(use for use in uses if use.feature in policy.refused)

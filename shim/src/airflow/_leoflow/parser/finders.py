@@ -8,7 +8,7 @@ from types import FrameType, ModuleType
 from typing import Any
 
 from airflow import exceptions, sdk
-from airflow._leoflow import imports, unknown
+from airflow._leoflow import dbt, imports, unknown
 from airflow._leoflow.parser import source
 from airflow._leoflow.parser.placeholder import Placeholder, operator_class
 from airflow._leoflow.refusal import Location, is_users
@@ -129,6 +129,7 @@ def install() -> AbsentPackageFinder:
     absent = AbsentPackageFinder()
     sys.meta_path.insert(0, _ProviderFinder())
     sys.meta_path.append(absent)
+    sys.modules["dexaflow"] = sys.modules["leoflow"] = dbt
     unknown.make = Placeholder
     ProvidersManager.find_task_decorator = _task_decorator  # type: ignore[method-assign, assignment]
     for owner in (sdk.DAG, sdk.TaskGroup, sdk.BaseOperator, sdk.BaseSensorOperator):

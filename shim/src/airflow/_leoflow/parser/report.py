@@ -1,146 +1,109 @@
 """Loads a DAG file and describes it. This changes the process for good, so it runs once in each."""
 
-import importlib
 import os
-import sys
-import traceback
-from collections.abc import Iterator
-from types import ModuleType
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from airflow._leoflow import imports, requirements
-from airflow._leoflow.outline import OperatorOutline
-from airflow._leoflow.parser import features, finders, source
+from airflow._leoflow import requirements
+from airflow._leoflow.parser import environment, features, finders, providers, task_imports
+from airflow._leoflow.parser.loading import Load, load
 from airflow._leoflow.parser.policy import Policy
-from airflow._leoflow.refusal import Location, NotSupportedError, dag_files, is_users, unsupported
+from airflow._leoflow.parser.problems import Entry, from_error, place, problem
+from airflow._leoflow.parser.source import Import
+from airflow._leoflow.refusal import Location, unsupported
 from airflow.sdk.definitions._internal.contextmanager import DagContext
-from airflow.sdk.definitions.decorators import STANDARD_ONLY
 from airflow.sdk.exceptions import AirflowException
-from airflow.sdk.log import redact
-
-Entry = dict[str, Any]
 
 
-def report_on(dag_file: str, policy: Policy) -> Entry:
+def report_on(
+    dag_file: str, policy: Policy, *, installed: bool = False, paths: Sequence[str] = ()
+) -> Entry:
+    """With `installed`, nothing is a placeholder. `paths` follow the file's folder on the path."""
     file = os.path.abspath(dag_file)
-    dag_files.add(file)
-    absent = finders.install()
-    with source.recording() as ran:
-        problems = list(_load(file))
+    folders = list(dict.fromkeys([os.path.dirname(file), *paths]))
+    problems = list(environment.hidden_modules(file, folders)) if installed else []
+    unresolved = {} if installed else finders.install().unresolved
+    loaded = load(file, folders)
     dags = list(DagContext.created)
-    if not dags and not problems:
-        message = "The file makes no DAG. A function under @dag must also be called."
-        problems.append(_problem("error", message, Location(file, 1)))
+    problems += _load_problems(loaded, dags, Location(file, 1))
     problems += _dag_problems(dags)
-    stopped_at = {(problem["file"], problem["line"]) for problem in problems}
-    for use in features.refused_uses(dags, ran, policy):
+    refused = features.refused_uses(dags, loaded.ran, policy)
+    if installed and not loaded.error:
+        # A task that Leoflow refuses never reaches its runner.
+        places = {use.location for use in refused}
+        tasks = [task for dag in dags for task in dag.tasks if task._location not in places]
+        problems += environment.unfound_tasks(loaded.module, tasks)
+
+    found = task_imports.reachable(file, folders, loaded.ran, dags)
+    failures = list(task_imports.failures(found if installed else list(filter(_is_core, found))))
+    for each, error in failures:
+        at = place(error, each.location)
+        if not each.optional and all((p["file"], p["line"]) != at for p in problems):
+            problems.append(from_error(error, each.location))
+    for use in refused:
         message = unsupported(use.subject, use.feature.value)
-        problems.append(_problem("unsupported", message, use.location))
+        problems.append(problem("unsupported", message, use.location))
+    required = [each for each in found if not (each.optional or each.fallback_for)]
+    needed = providers.needed(required, dags, policy)
 
-    found = list(source.all_imports(file))
-    problems += _lacking_names([i for i in found if (i.file, i.line) not in stopped_at])
-    return {
+    report = {
         "dags": [_describe(dag) for dag in dags],
-        "providers": _providers(found, dags, policy),
+        "providers": [
+            {"module": module, "distribution": requirements.distribution(module), **at._asdict()}
+            for module, at in needed
+        ],
         "problems": problems,
-        "unresolved": [{"module": name, **at._asdict()} for name, at in absent.unresolved.items()],
+        "unresolved": [{"module": name, **at._asdict()} for name, at in unresolved.items()],
+        "files": sorted({file, *task_imports.files(found, folders)}),
+        "notes": loaded.notes,
     }
+    if installed:
+        absent = [(module, at) for module, at in needed if not providers.is_installed(module)]
+        absent += _absent(loaded, failures, Location(file, 1))
+        report["absent"] = [{"module": name, **at._asdict()} for name, at in dict.fromkeys(absent)]
+    return report
 
 
-def _load(file: str) -> Iterator[Entry]:
-    """Run the file as Leoflow's runner imports it: by its own name, with its folder on the path."""
-    module = ModuleType(os.path.splitext(os.path.basename(file))[0])
-    module.__file__ = file
-    sys.modules.setdefault(module.__name__, module)
-    sys.path.insert(0, os.path.dirname(file))
-    try:
-        with open(file, "rb") as text:
-            exec(compile(text.read(), file, "exec"), vars(module))
-    except NotSupportedError as error:
-        yield _problem("unsupported", error.reason, error.location)
-    except BaseException as error:
-        if isinstance(error, SyntaxError):
-            message, at = error.msg, Location(error.filename or file, error.lineno or 1)
-        else:
-            frames = [pair for pair in traceback.walk_tb(error.__traceback__) if is_users(pair[0])]
-            message = redact(str(error))
-            at = (
-                Location(frames[-1][0].f_code.co_filename, frames[-1][1])
-                if frames
-                else Location(file, 1)
-            )
-        yield _problem("error", f"{type(error).__name__}: {message}", at)
+def _load_problems(loaded: Load, dags: list[Any], start: Location) -> Iterator[Entry]:
+    if loaded.error:
+        found = from_error(loaded.error, start)
+    elif not dags:
+        message = "The file makes no DAG. A function under @dag must also be called."
+        found = problem("error", message, start)
+    else:
+        return
+    if loaded.unset and not isinstance(loaded.error, ImportError):
+        found["message"] += f" (It read what is not set: {', '.join(loaded.unset[-5:])}.)"
+        found["unset"] = loaded.unset
+    yield found
 
 
 def _dag_problems(dags: list[Any]) -> Iterator[Entry]:
     seen = set()
     for dag in dags:
         if dag.dag_id in seen:
-            yield _problem("error", f"Two DAGs have the id {dag.dag_id!r}.", dag._location)
+            yield problem("error", f"Two DAGs have the id {dag.dag_id!r}.", dag._location)
         seen.add(dag.dag_id)
         try:
             dag.validate()
             dag.check_cycle()
         except (AirflowException, ValueError) as error:
-            yield _problem("error", str(error), dag._location)
+            yield problem("error", str(error), dag._location)
 
 
-def _lacking_names(found: list[source.Import]) -> Iterator[Entry]:
-    """An import in a task's body would fail only when the task runs."""
-    for item in found:
-        in_airflow = item.module.partition(".")[0] == "airflow" and not item.level
-        if in_airflow and not item.optional and not _provider_module(item) and item.name != "*":
-            try:
-                module = __import__(item.module, fromlist=[item.name] if item.name else [])
-                if item.name:
-                    getattr(module, item.name)
-            except (ImportError, AttributeError) as error:
-                yield _problem("error", str(error), Location(item.file, item.line))
+def _is_core(found: Import) -> bool:
+    """Tell whether an import can be tried with nothing but the shim installed."""
+    in_airflow = found.module.partition(".")[0] == "airflow" and not found.level
+    return in_airflow and not providers.provider_module(found)
 
 
-def _providers(found: list[source.Import], dags: list[Any], policy: Policy) -> list[Entry]:
-    needed = {
-        (module, Location(item.file, item.line)): None
-        for item in found
-        if (module := _provider_module(item)) and not _shim_supplies(module, item.name, policy)
-    }
-    for task in (task for dag in dags for task in dag.tasks):
-        if task.operator_name.removeprefix("@task.") in STANDARD_ONLY:
-            needed["airflow.providers.standard.decorators", task._location] = None
-        # An old path, such as airflow.operators.email, leads to a provider without naming it.
-        home = task.operator_class.__module__
-        if (
-            requirements.names_provider(home)
-            and not _shim_supplies(home, task.task_type, policy)
-            and all(
-                requirements.distribution(m) != requirements.distribution(home) for m, _ in needed
-            )
-        ):
-            needed[home, task._location] = None
-    return [
-        {"module": module, "distribution": requirements.distribution(module), **at._asdict()}
-        for module, at in needed
-    ]
-
-
-def _provider_module(item: source.Import) -> str | None:
-    """`from airflow.providers import http` names its provider only with the imported name."""
-    for module in (item.module, f"{item.module}.{item.name or ''}"):
-        if not item.level and requirements.names_provider(module):
-            return module
-    return None
-
-
-def _shim_supplies(module: str, name: str | None, policy: Policy) -> bool:
-    """Tell whether a task that uses the name can run with no provider."""
-    if module.startswith("airflow.providers.http") and not policy.sends_http:
-        return False
-    if not imports.stand_in_file(module):
-        return False
-    if name in (None, "*") or imports.stand_in_file(f"{module}.{name}"):
-        return True
-    supplied = vars(importlib.import_module(module)).get(name)
-    return supplied is not None and OperatorOutline not in getattr(supplied, "__mro__", ())
+def _absent(
+    loaded: Load, failures: list[tuple[Import, BaseException]], start: Location
+) -> Iterator[tuple[str, Location]]:
+    errors = [(loaded.error, start)] if loaded.error else []
+    for error, at in errors + [(error, each.location) for each, error in failures]:
+        yield from ((name, place(error, at)) for name in environment.absent_names(error))
+    yield from ((each.path, each.location) for each, _ in failures if not each.level)
 
 
 def _describe(dag: Any) -> Entry:
@@ -152,7 +115,3 @@ def _describe(dag: Any) -> Entry:
         [task.task_id, after] for task in dag.tasks for after in task.downstream_task_ids
     )
     return {"dag_id": dag.dag_id, "tasks": tasks, "edges": edges}
-
-
-def _problem(kind: str, message: str, location: Location) -> Entry:
-    return {"kind": kind, "message": message, **location._asdict()}

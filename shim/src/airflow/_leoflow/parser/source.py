@@ -6,31 +6,51 @@ import contextlib
 import functools
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from airflow._leoflow.refusal import is_users
+from airflow._leoflow.refusal import Location, is_users
 
-_CATCHES_IMPORT_ERROR = {"ImportError", "ModuleNotFoundError"}
+_IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError"}
+_ANY_ERROR = {"Exception", "BaseException"}
+_ABOUT_THE_MACHINE = {"version_info", "platform"}
+
+
+class Function(NamedTuple):
+    name: str
+    line: int  # That of its first decorator, as in its code object.
+    decorated: bool
 
 
 class Import(NamedTuple):
-    module: str
-    name: str | None  # The x of `from module import x`.
-    level: int
-    file: str
-    line: int
-    optional: bool  # The file handles its failure.
+    module: str = ""
+    name: str | None = None  # The x of `from module import x`.
+    level: int = 0
+    file: str = ""
+    line: int = 0
+    optional: bool = False  # The file handles its failure.
+    conditional: bool = False  # Only running the code around it tells whether it runs.
+    functions: tuple[Function, ...] = ()  # Those around it, outermost first.
+    fallback_for: tuple["Import", ...] = ()  # It runs only if one of these fails.
+
+    @property
+    def path(self) -> str:
+        return f"{self.module}.{self.name}" if self.name not in (None, "*") else self.module
+
+    @property
+    def location(self) -> Location:
+        return Location(self.file, self.line)
 
 
 @functools.cache
 def imports_of(file: str) -> list[Import]:
-    """A file that cannot be read has none; running it reports why."""
-    try:
-        with open(file, "rb") as source:
-            return list(_walk(ast.parse(source.read()), file, optional=False))
-    except (OSError, SyntaxError, ValueError):
-        return []
+    return list(_walk(_tree(file).body, Import(file=file)))
+
+
+def names_in(files: Iterable[str]) -> set[str]:
+    """Return every word by which these files could mean a function."""
+    nodes = (node for file in files for node in ast.walk(_tree(file)))
+    return {word for node in nodes for word in _words(node)}
 
 
 @contextlib.contextmanager
@@ -52,46 +72,93 @@ def recording() -> Iterator[list[Import]]:
         builtins.__import__ = original
 
 
-def all_imports(dag_file: str) -> Iterator[Import]:
-    """Yield the imports of a DAG file, and of the modules beside it that those lead to."""
-    files = [dag_file]
-    for file in files:
+def local_files(found: Import, folders: Iterable[str]) -> Iterator[str]:
+    """Yield the author's files that an import runs. `folders` are theirs on the module path."""
+    if found.level:
+        folders = [os.path.normpath(os.path.join(found.file, *[".."] * found.level))]
+    for path in folders:
+        for part in filter(None, found.path.split(".")):
+            path = os.path.join(path, part)
+            yield from filter(os.path.isfile, (f"{path}.py", os.path.join(path, "__init__.py")))
+
+
+def all_imports(files: Iterable[str], folders: list[str]) -> Iterator[Import]:
+    """Yield the imports of these files, and of the author's modules that those lead to."""
+    queue = list(dict.fromkeys(files))
+    for file in queue:
         for found in imports_of(file):
             yield found
-            files += [new for new in _local_files(found, dag_file) if new not in files]
+            queue += [new for new in local_files(found, folders) if new not in queue]
 
 
-def _local_files(found: Import, dag_file: str) -> Iterator[str]:
-    path = found.file if found.level else dag_file
-    for _ in range(found.level or 1):
-        path = os.path.dirname(path)
-    for part in filter(None, [*found.module.split("."), found.name]):
-        path = os.path.join(path, part)
-        yield from filter(os.path.isfile, (f"{path}.py", os.path.join(path, "__init__.py")))
+@functools.cache
+def _tree(file: str) -> ast.Module:
+    """A file that cannot be read is empty; running it reports why."""
+    try:
+        with open(file, "rb") as source:
+            return ast.parse(source.read())
+    except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
+        return ast.Module([], [])
 
 
-def _walk(node: ast.AST, file: str, *, optional: bool) -> Iterator[Import]:
-    if isinstance(node, ast.Import):
-        yield from (
-            Import(alias.name, None, 0, file, node.lineno, optional) for alias in node.names
-        )
-    elif isinstance(node, ast.ImportFrom):
-        for alias in node.names:
-            yield Import(node.module or "", alias.name, node.level, file, node.lineno, optional)
-    elif not isinstance(node, ast.expr):
-        only_for_types = isinstance(node, ast.If) and _mentions(node.test, {"TYPE_CHECKING"})
-        guarded = isinstance(node, ast.Try) and any(
-            handler.type and _mentions(handler.type, _CATCHES_IMPORT_ERROR)
-            for handler in node.handlers
-        )
-        for field, children in ast.iter_fields(node):
-            if isinstance(children, list) and not (only_for_types and field == "body"):
-                for child in filter(lambda child: isinstance(child, ast.AST), children):
-                    yield from _walk(
-                        child, file, optional=optional or (guarded and field == "body")
-                    )
+def _walk(nodes: Iterable[ast.AST], around: Import) -> Iterator[Import]:
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from (around._replace(module=a.name, line=node.lineno) for a in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            statement = around._replace(module=node.module or "", level=node.level)
+            yield from (statement._replace(name=a.name, line=node.lineno) for a in node.names)
+        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            yield from _walk(node.body, _inside_function(node, around))
+        elif isinstance(node, ast.If):
+            words = _words_in(node.test)
+            depends = not around.functions or bool(words & _ABOUT_THE_MACHINE)
+            branches = node.orelse if _is_for_types(node.test) else node.body + node.orelse
+            yield from _walk(branches, around._replace(conditional=around.conditional or depends))
+        elif isinstance(node, ast.Try):
+            yield from _walk_try(node, around)
+        elif isinstance(node, ast.With):
+            words = _words_in(*node.items)
+            guarded = "suppress" in words and bool(words & (_IMPORT_ERRORS | _ANY_ERROR))
+            yield from _walk(node.body, around._replace(optional=around.optional or guarded))
+        elif not isinstance(node, ast.expr):
+            yield from _walk(ast.iter_child_nodes(node), around)
 
 
-def _mentions(expression: ast.expr, names: set[str]) -> bool:
-    parts = expression.elts if isinstance(expression, ast.Tuple) else [expression]
-    return any(getattr(part, "id", getattr(part, "attr", None)) in names for part in parts)
+def _inside_function(node: ast.FunctionDef | ast.AsyncFunctionDef, around: Import) -> Import:
+    first = min([node.lineno, *(each.lineno for each in node.decorator_list)])
+    function = Function(node.name, first, bool(node.decorator_list))
+    moves_path = any(
+        isinstance(each, ast.Attribute) and _words_in(each) == {"sys", "path"}
+        for each in ast.walk(node)
+    )
+    return Import(file=around.file, conditional=moves_path, functions=(*around.functions, function))
+
+
+def _walk_try(node: ast.Try, around: Import) -> Iterator[Import]:
+    only_imports = all(isinstance(s, ast.Import | ast.ImportFrom | ast.Assign) for s in node.body)
+    catching = _IMPORT_ERRORS | _ANY_ERROR if only_imports else _IMPORT_ERRORS
+    guards = [h for h in node.handlers if (_words_in(h.type) if h.type else _ANY_ERROR) & catching]
+    handled = bool(guards) and not isinstance(guards[0].body[-1], ast.Raise)
+    tried = tuple(_walk(node.body, around._replace(optional=around.optional or handled)))
+    yield from tried
+    at_top = around._replace(conditional=around.conditional or not around.functions)
+    for handler in node.handlers:
+        fallback = at_top._replace(fallback_for=tried) if handler in guards else at_top
+        yield from _walk(handler.body, fallback)
+    yield from _walk(node.orelse, at_top._replace(optional=around.optional or handled))
+    yield from _walk(node.finalbody, around)
+
+
+def _is_for_types(test: ast.expr) -> bool:
+    return _words(test) == ["TYPE_CHECKING"]
+
+
+def _words_in(*nodes: ast.AST) -> set[str]:
+    return {word for node in nodes for part in ast.walk(node) for word in _words(part)}
+
+
+def _words(node: ast.AST) -> list[str]:
+    fields = {ast.Name: "id", ast.Attribute: "attr", ast.alias: "name", ast.Constant: "value"}
+    word = getattr(node, fields.get(type(node), ""), None)
+    return [word] if isinstance(word, str) else []
