@@ -63,3 +63,10 @@ def test_removing_the_newest_minor_leaves_a_project_that_works_and_no_lock_of_it
     assert own.exists()
     project = Project(sandbox.root)
     assert (list(project.matrix.minors), project.official_providers) == (["3.2"], ["ftp"])
+
+
+def test_a_folder_with_no_matrix_gets_no_locks(sandbox):
+    sandbox.root /= "project"
+    project_file = sandbox.write("dexaflow.yaml", "dag_id: sales")
+    assert "no matrix.toml here" in sandbox.run("lock", status=2)
+    assert list(sandbox.root.iterdir()) == [project_file]

@@ -17,6 +17,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     project = Project.here()
+    if not (project.root / "matrix.toml").exists():
+        raise CompatError(
+            "There is no matrix.toml here, so nothing would read the locks. "
+            "To pin a DAG project's packages, run `leoflow-compat image`."
+        )
     cells = select(project, arguments.selection or ["all"])
     if others := [cell.name for cell in cells if cell.lane.pins is not PinSource.LOCKFILE]:
         raise CompatError(f"{others[0]} has no lock: its lane is resolved when it runs.")
