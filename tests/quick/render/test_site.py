@@ -59,10 +59,7 @@ def test_a_cell_shows_its_evidence_and_the_lines_to_paste(sandbox, results):
     for fact in ("18.6, container", "test_answer", "driver==1.0", "same outcomes", "3.11.7"):
         assert fact in text
     snippet = re.search(r'<pre id="yaml">([^<]*)', sandbox.read("site/cells/alpha-3.2.html"))[1]
-    assert yaml.safe_load(snippet) == {
-        "airflow_compat": True,
-        "dependencies": ["apache-airflow-providers-alpha==1.2.3"],
-    }
+    assert yaml.safe_load(snippet) == {"dependencies": ["apache-airflow-providers-alpha==1.2.3"]}
 
 
 def test_a_red_cell_warns_and_a_strange_version_gives_nothing_to_paste(sandbox, results):
@@ -70,7 +67,7 @@ def test_a_red_cell_warns_and_a_strange_version_gives_nothing_to_paste(sandbox, 
     put(results, "beta-3.2", version="1.0\n  - another-package")
     command(sandbox, "site")
     assert "not known to work" in text_of(sandbox, "cells/alpha-3.2.html")
-    assert "airflow_compat" not in text_of(sandbox, "cells/beta-3.2.html")
+    assert "dependencies:" not in text_of(sandbox, "cells/beta-3.2.html")
 
 
 def test_the_committed_record_is_enough(sandbox, results):
