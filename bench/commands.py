@@ -11,7 +11,7 @@ COMMANDS = (
     "nox --version",
     "nox -l",
     "leoflow-compat --help",
-    "leoflow-compat check examples/postgres",
+    "leoflow-compat check --quick examples/postgres",
 )
 
 

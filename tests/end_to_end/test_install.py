@@ -23,10 +23,10 @@ def box(sandbox):
     return sandbox
 
 
-def project(box, *dependencies, compat="true"):
+def project(box, *dependencies, more=""):
     box.write(
         "my dags/leoflow.yaml",
-        f"dag_id: demo\npython_version: {PYTHON}\nairflow_compat: {compat}\n"
+        f"dag_id: demo\npython_version: {PYTHON}\n{more}\n"
         f"dependencies: {json.dumps(dependencies)}\n",
     )
     return box.root / "my dags" / ".venv"
@@ -80,18 +80,77 @@ def test_real_airflow_stays_out_however_it_is_asked_for(box):
     assert f"{name}-provider" in found
 
 
-def test_later_upgrades_keep_the_shim(box):
-    venv = project(box, "pip")
-    output = box.run("install", "my dags", status=0)
+def test_later_upgrades_keep_the_shim_with_nothing_to_set(box):
+    name = box.provider()
+    venv = project(box, "pip", f"{name}-provider")
+    box.run("install", "my dags", status=0)
     shim = installed(venv)["apache-airflow"]
-    constraint = output.partition("UV_CONSTRAINT=")[2].split()[0]
-    pip = (venv / "bin/python", "-m", "pip", "install")
+    box.release(name, "2.0")
+    box.wheel("apache-airflow", "99.0", {})
+    pip, upgrade = (venv / "bin/python", "-m", "pip", "install"), f"pip install -U {name}-provider"
 
-    tool(box, *pip, "--upgrade", "apache-airflow")
-    tool(box, *pip, "--no-deps", "apache-airflow-core", status=1)
-    tool(box, UV, "pip", "install", "-p", venv, "-U", "apache-airflow", UV_CONSTRAINT=constraint)
+    tool(box, *pip, "--no-index", "-f", box.index, "--upgrade", "apache-airflow")
+    tool(box, UV, *upgrade.split(), "--directory", venv.parent)
+    script = f'. "$1/bin/activate" && "$2" {upgrade} && deactivate && echo "[$UV_CONSTRAINT]"'
+    assert tool(box, "bash", "-c", script, "bash", venv, UV) == "[]\n"
 
-    assert installed(venv)["apache-airflow"] == shim
+    found = installed(venv)
+    assert (found["apache-airflow"], found[f"{name}-provider"]) == (shim, "2.0")
+
+
+def test_the_environment_follows_the_file_and_keeps_what_the_user_installed(box):
+    for name in ("inner", "shared"):
+        box.wheel(f"demo-{name}", "1.0", {})
+    box.wheel("demo-dropped", "1.0", {}, ["demo-inner", "demo-shared"])
+    venv = project(box, "demo-dropped")
+    box.run("install", "my dags", status=0)
+    tool(box, UV, "pip", "install", "-p", venv, box.wheel("demo-own", "1.0", {}, ["demo-shared"]))
+    project(box)
+    moved = venv.parent.rename(box.root / "moved") / ".venv"
+
+    box.run("install", "moved", status=0)
+
+    assert {n for n in installed(moved) if n.startswith("demo")} == {"demo-own", "demo-shared"}
+    assert moved.as_uri() in (moved / "pip.conf").read_text()
+    for file in ("share/leoflow/constraints.txt", "bin/activate"):
+        assert "my%20dags" not in (moved / file).read_text()
+
+
+def test_a_listed_package_gets_what_it_imports_that_came_with_airflow(box):
+    files = {
+        "plugin/lazy.py": "def later(): import termcolor",
+        "plugin/guarded.py": "try: import natsort\nexcept ImportError: pass",
+        "plugin/tests/test_it.py": "import dill",
+    }
+    box.wheel("demo-plugin", "1.0", files, ["apache-airflow"])
+    box.wheel("demo-plain", "1.0", {"plain.py": "import natsort"}, ['natsort; extra == "sort"'])
+    venv = project(box, "demo-plugin", "demo-plain")
+
+    output = box.run("install", "my dags", status=0)
+
+    assert "Adding termcolor: demo-plugin uses it without declaring it." in output
+    assert installed(venv).keys() & {"termcolor", "natsort", "dill"} == {"termcolor"}
+
+
+def test_replacing_airflow_removes_what_only_it_needed(box):
+    for name in ("only", "shared", "extra"):
+        box.wheel(f"demo-{name}", "1.0", {})
+    box.wheel("demo-web", "1.0", {}, ['demo-extra; extra == "all"'])
+    files = {"airflow/__init__.py": "", "airflow/jobs/__init__.py": ""}
+    box.wheel("apache-airflow-core", "99.0", files, ["demo-only", "demo-shared", "demo-web[all]"])
+    box.wheel("apache-airflow", "99.0", {}, ["apache-airflow-core"])
+    box.wheel("demo-own", "1.0", {}, ["demo-shared", "apache-airflow"])
+    venv = project(box)
+    tool(box, UV, "venv", "--python", sys.executable, venv)
+    tool(box, UV, "pip", "install", "-p", venv, "demo-own")
+    tool(box, venv / "bin/python", "-c", "import airflow.jobs")
+
+    box.run("install", "my dags", "--replace-airflow", status=0)
+
+    found = {name for name in installed(venv) if name.startswith(("demo", "apache"))}
+    assert found == {"apache-airflow", "demo-own", "demo-shared"}
+    tool(box, venv / "bin/python", "-c", "import airflow._leoflow")
+    tool(box, venv / "bin/python", "-c", "import airflow.jobs", status=1)
 
 
 def test_the_minor_can_be_changed_and_a_provider_that_needs_a_newer_one_is_refused(box):
@@ -122,11 +181,13 @@ def test_an_environment_with_real_airflow_is_refused(box, name):
     assert installed(venv) == {name: "3.2.2"}
 
 
-def test_nothing_changes_without_airflow_compat_or_with_bad_input(box):
-    venv = project(box, "six", compat="false")
-    assert "does not say `airflow_compat: true`" in box.run("install", "my dags", status=0)
+def test_nothing_changes_with_airflow_compat_false_or_with_bad_input(box):
+    venv = project(box, "six", more="airflow_compat: false")
+    assert "says `airflow_compat: false`" in box.run("install", "my dags", status=0)
     project(box, "--no-deps")
     assert "is not a requirement" in box.run("install", "my dags", status=2)
+    project(box, more="connectors: [postgress]")
+    assert "Did you mean postgres?" in box.run("install", "my dags", status=2)
     project(box)
     for python in ("nowhere", "my dags", "matrix.toml"):
         assert python in box.run("install", "my dags", "--python", python, status=2)

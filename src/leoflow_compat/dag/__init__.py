@@ -1,1 +1,1 @@
-"""What a DAG author uses: leoflow.yaml, installing, and checking a DAG."""
+"""What a DAG author uses: checking a project, installing it, and building its task image."""

@@ -1,103 +1,96 @@
-"""Installs the shim and a project's dependencies, and keeps real Airflow out."""
+"""Makes an environment hold what a project's checked one does, and nothing that it has dropped."""
 
 import shutil
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterator, Mapping
 
 from packaging.requirements import Requirement
-from packaging.utils import NormalizedName, canonicalize_name
+from packaging.utils import canonicalize_name
 
-from leoflow_compat.config.matrix import Airflow
+from leoflow_compat.config.grid import minor_of
+from leoflow_compat.dag import authoring
+from leoflow_compat.dag.inimage import leftovers
+from leoflow_compat.dag.preparation import Prepared
 from leoflow_compat.dag.target import Target
-from leoflow_compat.packages.lockfile import REAL_AIRFLOW, SHIM, from_file, pinned
-from leoflow_compat.system.storage import write_atomically
+from leoflow_compat.packages.lockfile import SHIM, from_file, pinned
+from leoflow_compat.system.storage import remove, write_atomically
 from leoflow_compat.system.uv import Uv
 
 
 class Installation:
     def __init__(
-        self,
-        uv: Uv,
-        wheel: Path,
-        extras: Iterable[list[str]],
-        target: Target,
-        airflow: Airflow,
-        listed: list[Requirement],
+        self, uv: Uv, target: Target, prepared: Prepared, undeclared: Mapping[str, list[str]]
     ) -> None:
         self._uv = uv
-        self._undeclared = {canonicalize_name(name): needs for name, *needs in extras}
         self._target = target
-        self._airflow = airflow
-        self._wheel = wheel
-        self._folder = uv.scratch("install")
-        self._replaced = [r for r in listed if canonicalize_name(r.name) in (SHIM, *REAL_AIRFLOW)]
-        self._listed = [str(each) for each in listed if each not in self._replaced]
-        self._home = target.prefix / "share" / "leoflow"
+        self._prepared = prepared
+        self._undeclared = undeclared
+        self._record = target.home / "installed.txt"
 
     def run(self) -> Iterator[str]:
-        """Yields what to tell the user. Nothing changes until everything has resolved."""
-        for each in self._replaced:
-            yield f"The shim for Airflow {self._airflow.version} stands in for {each}."
-        needs = self._needs()
-        if needs:
-            yield f"Adding what the providers use without declaring it: {', '.join(needs)}."
-        # The environment gets its own copy, so that its pin outlives the cache.
-        wheel = self._home / self._wheel.name
-        if not wheel.exists() or wheel.read_bytes() != self._wheel.read_bytes():
-            self._home.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(self._wheel, wheel)
-        said = self._pip("install", wheel, needs, "--compile-bytecode", "--requirements", "in.txt")
-        yield from (
-            line for line in said.splitlines() if line.startswith((" +", " -", " ~", "warn"))
+        """Yields what changed."""
+        target, environment = self._target, self._prepared.environment
+        before = target.installed
+        wanted = self._requirements()
+        # What was there before the first install is the user's, and is never removed.
+        ours = self._recorded() | (wanted.keys() - before.keys())
+        write_atomically(self._record, "".join(f"{name}\n" for name in sorted(ours)))
+        if target.real_airflow:
+            # Both have files of the same names, so Airflow must go before the shim comes.
+            self._uninstall(self._leftovers({*leftovers.AIRFLOW}, {*wanted}))
+        folder = self._uv.scratch("install")
+        (folder / "in.txt").write_text("\n".join(wanted.values()), encoding="utf-8")
+        self._uv.run(
+            *("pip", "install", "--no-deps", "--compile-bytecode", "--requirements", "in.txt"),
+            *(f"--reinstall-package={n}" for n, pin in environment.pins.items() if pin[0] == "@"),
+            *("--python", target.python, "--directory", folder),
+            doing=f"install into {target.prefix}",
+            env=self._prepared.recipe.index_settings,
         )
-        yield from self._pin(wheel)
+        if dropped := ours - wanted.keys():
+            self._uninstall([n for n in self._leftovers(dropped, {*wanted}) if n in dropped])
+        remove(*set(target.home.glob("apache_airflow-*.whl")) - {target.home / self._wheel_name})
+        after = target.installed
+        write_atomically(self._record, "".join(f"{name}\n" for name in sorted(ours & after.keys())))
+        for name in sorted(before.keys() | after.keys()):
+            if before.get(name) != after.get(name):
+                changes = (("-", before), ("+", after))
+                yield from (f" {s} {name}=={pins[name]}" for s, pins in changes if name in pins)
 
-    def _needs(self) -> list[str]:
-        """A need may bring another provider, which has needs of its own."""
-        needs: list[str] = []
-        while True:
-            brought = self._resolve(needs)
-            wanted = {need for name in brought for need in self._undeclared.get(name, [])}
-            if wanted <= set(needs):
-                return needs
-            needs = sorted({*needs, *wanted})
+    @property
+    def _wheel_name(self) -> str:
+        return self._prepared.environment.wheel.name
 
-    def _resolve(self, needs: list[str]) -> Iterable[NormalizedName]:
-        # As when it installs, uv keeps the versions that it finds wherever it can.
-        output = self._folder / "out.txt"
-        output.write_text("\n".join(pinned(self._target.installed)), encoding="utf-8")
-        self._pip("compile", self._wheel, needs, "in.txt", "--output-file", output.name)
-        lines = output.read_text(encoding="utf-8").splitlines()
-        return [canonicalize_name(Requirement(line).name) for line in lines if line[:1].isalnum()]
+    def _requirements(self) -> dict[str, str]:
+        environment, home = self._prepared.environment, self._target.home
+        # The environment gets its own copies, so that its pins outlive the cache.
+        home.mkdir(parents=True, exist_ok=True)
+        wheel = home / self._wheel_name
+        if not wheel.exists() or wheel.read_bytes() != environment.wheel.read_bytes():
+            shutil.copyfile(environment.wheel, wheel)
+        wanted = dict(zip(sorted(environment.pins), pinned(environment.pins), strict=True))
+        wanted[SHIM] = from_file(SHIM, wheel)
+        has_runtime = any((site / "leoflow_runtime").is_dir() for site in self._target.sites)
+        if authoring.NAME in self._prepared.recipe.added and not has_runtime:
+            wanted[authoring.NAME] = from_file(authoring.NAME, authoring.write_wheel(home))
+        return wanted
 
-    def _pip(self, command: str, wheel: Path, needs: list[str], *arguments: str) -> str:
-        # A requirement for a file binds every other one of that name, and still honours a
-        # provider's lower bound on Airflow, which an override would not.
-        wanted = [from_file(SHIM, wheel), *self._listed, *needs]
-        for each in self._replaced:
-            extras = f"{SHIM}[{','.join(sorted(each.extras))}]"
-            wanted += [f"{extras} ; {each.marker}" if each.marker else extras] * bool(each.extras)
-        (self._folder / "in.txt").write_text("\n".join(wanted), encoding="utf-8")
-        (self._folder / "excluded.txt").write_text("\n".join(REAL_AIRFLOW), encoding="utf-8")
-        return self._uv.run(
-            *("pip", command, *arguments, "--excludes", "excluded.txt"),
-            *("--python", self._target.python, "--directory", self._folder),
-            doing=f"install these dependencies beside the shim for Airflow {self._airflow.minor}",
-        )
+    def _recorded(self) -> set[str]:
+        record = self._record
+        return set(record.read_text(encoding="utf-8").split()) if record.exists() else set()
 
-    def _pin(self, wheel: Path) -> Iterator[str]:
-        constraints = self._home / "constraints.txt"
-        lines = [from_file(SHIM, wheel), *(f"{name}<0" for name in REAL_AIRFLOW)]
-        write_atomically(constraints, "\n".join([*lines, ""]))
-        for older in set(self._home.glob("apache_airflow-*+leoflow*.whl")) - {wheel}:
-            older.unlink()
-        # pip reads this file in the environment that it runs in; uv has no such place. Both
-        # split the setting at spaces, which a URL does not have.
-        settings = self._target.prefix / "pip.conf"
-        url = constraints.as_uri()
-        text = f"[install]\nconstraint = {url}\n"
-        if not settings.exists():
-            write_atomically(settings, text)
-        if settings.read_bytes() != text.encode():
-            yield f"To keep the shim when you run pip here, set PIP_CONSTRAINT={url}"
-        yield f"To keep the shim when you run uv here, set UV_CONSTRAINT={url}"
+    def _leftovers(self, unwanted: set[str], wanted: set[str]) -> list[str]:
+        """What a provider that stays uses without declaring it stays too."""
+        version, installed = self._target.version, self._target.distributions
+        markers = {"python_version": minor_of(version), "python_full_version": version}
+        going = leftovers.find(unwanted, wanted, installed, markers)
+        staying = self._target.installed.keys() - going
+        needs = [need for name in staying for need in self._undeclared.get(name, [])]
+        kept = wanted | {canonicalize_name(Requirement(need).name) for need in needs}
+        return leftovers.find(unwanted, kept, installed, markers)
+
+    def _uninstall(self, names: list[str]) -> None:
+        if names:
+            doing = f"remove packages from {self._target.prefix}"
+            self._uv.run("pip", "uninstall", "--python", self._target.python, *names, doing=doing)
+        for site in self._target.sites:
+            leftovers.prune(site / "airflow")

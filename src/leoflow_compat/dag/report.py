@@ -26,9 +26,22 @@ class ProviderImport(ModuleImport):
     distribution: str
 
 
+class Task(TypedDict):
+    task_id: str
+    operator: str
+    line: int
+
+
 class Dag(TypedDict):
     dag_id: str
-    tasks: list[object]
+    tasks: list[Task]
+
+
+class Addition(TypedDict):
+    """A package that `install` adds to those that are listed."""
+
+    requirement: str
+    reason: str
 
 
 class Parsed(TypedDict):
@@ -36,6 +49,10 @@ class Parsed(TypedDict):
     providers: list[ProviderImport]
     problems: list[Problem]
     unresolved: list[ModuleImport]
+    absent: list[ModuleImport]
+    """The modules and distributions that the real environment may lack."""
+    files: list[str]
+    notes: list[str]
 
 
 class ProviderReport(TypedDict):
@@ -49,13 +66,23 @@ class ProviderReport(TypedDict):
 class DagReport(TypedDict):
     schema: int
     ok: bool
+    quick: bool
+    leoflow: str | None
     airflow: str
-    file: str
+    file: str | None
     config: str | None
     dags: list[Dag]
     providers: list[ProviderReport]
+    added: list[Addition]
     problems: list[Problem]
     unresolved: list[ModuleImport]
+    notes: list[str]
+
+
+def not_loaded(*problems: Problem) -> Parsed:
+    return Parsed(
+        dags=[], providers=[], problems=[*problems], unresolved=[], absent=[], files=[], notes=[]
+    )
 
 
 def problem(kind: str, message: str, file: Path | str, line: int | None) -> Problem:

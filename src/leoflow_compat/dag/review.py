@@ -1,16 +1,15 @@
-"""Holds what a DAG file imports against its leoflow.yaml and the tested versions."""
+"""Holds what a DAG file imports against its project file and the tested versions."""
 
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 from leoflow_compat.config.grid import minor_of
+from leoflow_compat.dag import tables
 from leoflow_compat.dag.leoflow_yaml import LeoflowYaml
 from leoflow_compat.dag.report import (
-    DagReport,
     ModuleImport,
     Parsed,
     Problem,
@@ -23,10 +22,10 @@ from leoflow_compat.errors import CompatError
 
 
 class Review:
-    """Creating one does all the work that needs no word from the parser."""
-
-    def __init__(self, dag_file: Path, config: LeoflowYaml | None, tested: TestedVersions) -> None:
-        self._dag_file = dag_file
+    def __init__(
+        self, config: LeoflowYaml | None, tested: TestedVersions, installed: Iterable[str] | None
+    ) -> None:
+        """With no environment to tell what is `installed`, the locks do."""
         self._config = config
         self._tested = tested
         self._listed: dict[str, tuple[SpecifierSet, int]] = {}
@@ -34,27 +33,27 @@ class Review:
             for name, wanted in self._providers_in(requirement):
                 earlier, first = self._listed.get(name, (SpecifierSet(), line))
                 self._listed[name] = earlier & wanted, first
-        self._brought = {each for name in self._listed for each in tested.brought_by(name)}
+        if installed is None:
+            installed = [each for name in self._listed for each in tested.brought_by(name)]
+        self._brought = {*installed, *tables.airflow_modules().values()}
 
-    def report(self, parsed: Parsed) -> DagReport:
+    def providers(self, parsed: Parsed) -> list[ProviderReport]:
         imports: dict[str, list[ModuleImport]] = {name: [] for name in self._listed}
         for each in parsed["providers"]:
             place = ModuleImport(module=each["module"], file=each["file"], line=each["line"])
             imports.setdefault(canonicalize_name(each["distribution"]), []).append(place)
-        providers = [self._provider(name, places) for name, places in sorted(imports.items())]
-        problems = [*parsed["problems"], *self._project_problems(parsed)]
-        problems += [found for each in providers for found in self._provider_problems(each)]
-        return {
-            "schema": 1,
-            "ok": not problems,
-            "airflow": self._tested.minor,
-            "file": str(self._dag_file),
-            "config": str(self._config.path) if self._config else None,
-            "dags": parsed["dags"],
-            "providers": providers,
-            "problems": problems,
-            "unresolved": parsed.get("unresolved", []),
-        }
+        return [self._provider(name, places) for name, places in sorted(imports.items())]
+
+    def problems(self, parsed: Parsed, providers: list[ProviderReport]) -> list[Problem]:
+        """The load's problems and the providers', with no import's error beside its cause."""
+        missing = [each for each in providers if each["status"] == "missing"]
+        explained = {(at["file"], at["line"]) for each in missing for at in each["imports"]}
+        own = [
+            each
+            for each in parsed["problems"]
+            if (each["file"], each["line"]) not in explained or each["kind"] != "error"
+        ]
+        return own + [found for each in providers for found in self._provider_problems(each)]
 
     def _providers_in(self, requirement: Requirement) -> Iterator[tuple[str, SpecifierSet]]:
         name = canonicalize_name(requirement.name)
@@ -90,7 +89,9 @@ class Review:
     def _provider_problems(self, provider: ProviderReport) -> Iterator[Problem]:
         name, status, minor = provider["distribution"], provider["status"], self._tested.minor
         if status == "missing":
-            where = "leoflow.yaml" if self._config else "a leoflow.yaml beside the DAG file"
+            where = (
+                self._config.path.name if self._config else "a dexaflow.yaml beside the DAG file"
+            )
             first = provider["imports"][0]
             message = f"Add {name} under `dependencies` in {where}."
             yield problem("missing", message, first["file"], first["line"])
@@ -101,18 +102,6 @@ class Review:
             advice = f" Pin a tested version: {tested}." if tested else ""
             message = f"{name}{wanted} {verdict} on Airflow {minor}.{advice}"
             yield problem("version", message, self._config.path, line)
-
-    def _project_problems(self, parsed: Parsed) -> Iterator[Problem]:
-        if not (config := self._config):
-            return
-        ids = [dag["dag_id"] for dag in parsed["dags"]]
-        # A file that stopped early may have had more DAGs.
-        if not parsed["problems"] and config.dag_file.resolve() == self._dag_file.resolve():
-            if config.dag_id is None:
-                yield problem("error", f"Add dag_id, one of: {', '.join(ids)}.", config.path, None)
-            elif config.dag_id not in ids:
-                message = f"dag_id is {config.dag_id}, but the DAG file makes {', '.join(ids)}."
-                yield problem("error", message, config.path, None)
 
 
 def _applying(config: LeoflowYaml) -> Iterator[tuple[Requirement, int]]:

@@ -5,21 +5,21 @@ import os
 import shutil
 import sys
 from dataclasses import dataclass
+from importlib import metadata
 from pathlib import Path
 
-from packaging.utils import canonicalize_name
-
+from leoflow_compat.dag.inimage import leftovers
 from leoflow_compat.dag.leoflow_yaml import LeoflowYaml
 from leoflow_compat.errors import CompatError
 from leoflow_compat.packages.lockfile import REAL_AIRFLOW, SHIM, Pins
 from leoflow_compat.system.supervisor import Supervisor
-from leoflow_compat.system.uv import Uv, own_python
+from leoflow_compat.system.uv import Uv
 from leoflow_compat.text import last_lines
 
 _DESCRIBE = """
-import importlib.metadata, json, platform, sys
-found = {each.metadata["Name"] or "": each.version for each in importlib.metadata.distributions()}
-print(json.dumps([sys.prefix, platform.python_version(), found]))
+import json, platform, sys, sysconfig
+sites = [sysconfig.get_path(name) for name in ("purelib", "platlib")]
+print(json.dumps([sys.prefix, platform.python_version(), sites]))
 """
 
 
@@ -28,7 +28,21 @@ class Target:
     python: Path
     prefix: Path
     version: str
-    installed: Pins
+    sites: list[Path]
+
+    @property
+    def home(self) -> Path:
+        """Where `install` keeps its own files."""
+        return self.prefix / "share" / "leoflow"
+
+    @property
+    def distributions(self) -> list[metadata.Distribution]:
+        found = metadata.distributions(path=list(map(str, self.sites)))
+        return [each for each in found if "Name" in each.metadata]
+
+    @property
+    def installed(self) -> Pins:
+        return {leftovers.name_of(each): each.version for each in self.distributions}
 
     @property
     def real_airflow(self) -> list[str]:
@@ -40,7 +54,7 @@ class Target:
 
 
 def locate(config: LeoflowYaml, named: str | None) -> Path:
-    """A venv or an interpreter. Only the default beside leoflow.yaml may not exist yet."""
+    """A venv or an interpreter. Only the default in the project may not exist yet."""
     if named is not None:
         found = named if os.path.exists(named) else shutil.which(named)
         if not found:
@@ -58,10 +72,10 @@ def locate(config: LeoflowYaml, named: str | None) -> Path:
     )
 
 
-def create(uv: Uv, place: Path, python: str) -> None:
-    doing = f"create {place} with Python {python}"
-    own = own_python(python)
-    uv.run("venv", "--no-project", "--python", own.path if own else python, place, doing=doing)
+def create(uv: Uv, place: Path, python: Path) -> None:
+    # A relocatable venv still works after its project's folder is renamed.
+    options = ("--no-project", "--relocatable", "--python", python)
+    uv.run("venv", *options, place, doing=f"create {place}")
 
 
 def inspect(supervisor: Supervisor, place: Path, limit: int) -> Target:
@@ -70,9 +84,8 @@ def inspect(supervisor: Supervisor, place: Path, limit: int) -> Target:
         raise CompatError(f"{place} is not a Python environment or interpreter.")
     finished = supervisor.run([python, "-I", "-B", "-c", _DESCRIBE], limit=limit)
     try:
-        prefix, version, found = json.loads(finished.output.strip().rpartition("\n")[2])
+        prefix, version, sites = json.loads(finished.output.strip().rpartition("\n")[2])
     except (ValueError, TypeError):
         said = last_lines(finished.output, 1)
         raise CompatError(f"{python} is not a working Python 3.10 or later. {said}") from None
-    installed: Pins = {canonicalize_name(name): pin for name, pin in found.items() if name and pin}
-    return Target(python, Path(prefix), version, installed)
+    return Target(python, Path(prefix), version, list(map(Path, dict.fromkeys(sites))))

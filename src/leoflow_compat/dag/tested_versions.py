@@ -17,7 +17,7 @@ from leoflow_compat.config.document import read_text, read_toml
 from leoflow_compat.config.grid import PROVIDER_PREFIX
 from leoflow_compat.config.lanes import LANES
 from leoflow_compat.config.project import Project
-from leoflow_compat.dag import minors
+from leoflow_compat.dag import releases
 from leoflow_compat.errors import CompatError
 from leoflow_compat.packages.lockfile import read_lockfile
 from leoflow_compat.results.status import GREEN
@@ -43,12 +43,13 @@ class Range(NamedTuple):
 
 
 class TestedVersions:
-    def __init__(self, project: Project, minor: str | None) -> None:
+    def __init__(self, project: Project, leoflow: str | None, minor: str | None) -> None:
         self._project = project
         path = project.source("matrix.toml")
         with _reading(path):
             matrix = read_toml(path)
-            self.minor = minors.choose(matrix["airflow"], minor)
+            self.release = releases.choose(matrix["airflow"], leoflow, minor)
+            self.minor = self.release.minor
             self._distributions = {
                 name: entry.get("distribution") for name, entry in matrix["providers"].items()
             }

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from leoflow_compat.dag import leoflow_yaml, minors
+from leoflow_compat.dag import leoflow_yaml
 from leoflow_compat.errors import CompatError
 
 CLEAN = """\
@@ -21,7 +21,8 @@ def read(tmp_path, text):
     path = tmp_path / "leoflow.yaml"
     path.write_bytes(text if isinstance(text, bytes) else text.encode())
     found = leoflow_yaml.read(path)
-    return found._replace(dependencies=[str(each) for each, _ in found.requirements()])
+    listed = [str(each) for each, _ in found.requirements()]
+    return found.dag_id, found.dag_file, found.python_version, found.opts_out, listed
 
 
 @pytest.mark.parametrize(
@@ -39,11 +40,11 @@ def read(tmp_path, text):
 )
 def test_a_file_as_people_save_it_reads_as_a_clean_one(tmp_path, text):
     dependencies = ["pandas==2.1.0", "apache-airflow-providers-http"]
-    assert read(tmp_path, text)[1:] == ("sales", tmp_path / "dag.py", "3.10", True, dependencies)
+    assert read(tmp_path, text) == ("sales", tmp_path / "dag.py", "3.10", False, dependencies)
 
 
 def test_absent_keys_take_leoflows_defaults(tmp_path):
-    assert read(tmp_path, "dag_id: 2024\ndependencies:\n")[1:] == (
+    assert read(tmp_path, "dag_id: 2024\ndependencies:\n") == (
         "2024",
         tmp_path / "dag.py",
         "3.11",
@@ -72,6 +73,9 @@ def test_absent_keys_take_leoflows_defaults(tmp_path):
         ("dependencies: [-r other.txt]", "not a requirement"),
         ("dependencies: [pandas --pre]", "not a requirement"),
         ('dependencies: ["a @ file:///a.whl\\n--no-index"]', "not a requirement"),
+        ("connectors: postgres", "must be a list"),
+        ("conectors: [postgres]", "Did you mean connectors?"),
+        ("dbt: transform", "dbt must hold keys and values"),
         ("python_version: --help", 'look like "3.11"'),
         pytest.param("a: " + "[" * 5000, "nested too deeply", id="deep"),
         pytest.param("#" * 300_000, "longer than the limit", id="long"),
@@ -95,14 +99,15 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(tmp_path):
     assert 100 < refused < 500
 
 
-def test_the_default_minor_is_that_of_the_newest_leoflow_release():
-    releases = [
-        {"version": "3.2.2", "leoflow": ["0.9"]},
-        {"version": "3.3.2", "leoflow": ["0.10"]},
-        {"version": "3.10.0"},
-    ]
-    assert minors.choose(releases, None) == "3.3"
-    assert minors.choose(releases, "3.10") == "3.10"
-    assert minors.choose([{"version": "3.10.0"}, {"version": "3.9.0"}], None) == "3.10"
-    with pytest.raises(CompatError, match=r'no minor "3\.2\.2"\. Did you mean 3\.2'):
-        minors.choose(releases, "3.2.2")
+def test_connectors_are_providers_and_false_opts_out(tmp_path):
+    *_, opts_out, listed = read(tmp_path, "connectors: [gcp, aws, mssql]\nairflow_compat: no")
+    names = [each.removeprefix("apache-airflow-providers-") for each in listed]
+    assert (opts_out, names) == (True, ["google", "amazon", "microsoft-mssql"])
+
+
+def test_the_new_name_wins_and_a_dbt_project_has_no_dag_file(tmp_path):
+    (tmp_path / "leoflow.yaml").write_text("dag_id: old")
+    (tmp_path / "dexaflow.yaml").write_text("dag_id: new\ndbt: {project: transform}")
+    found = leoflow_yaml.read(tmp_path)
+    assert (found.dag_id, found.dag_file) == ("new", None)
+    assert found.dbt_projects == {"": ("transform", 2)}

@@ -27,7 +27,7 @@ def test_the_last_verdict_of_a_stale_entry_counts(tmp_path):
     shutil.copy(BUNDLE / "matrix.toml", tmp_path)
     (tmp_path / "reports").mkdir()
     (tmp_path / "reports/support.json").write_text(json.dumps({"schema": 1, "cells": cells}))
-    tested = tested_versions.TestedVersions(Project(tmp_path), "3.2")
+    tested = tested_versions.TestedVersions(Project(tmp_path), None, "3.2")
     name = tested.distribution("postgres")
     assert tested.range(name) == Range(Version("6.7.0"), Version("6.7.0"))
     assert tested.failure(name, SpecifierSet("==7.0.0")) == Version("7.0.0")

@@ -1,16 +1,18 @@
-"""`leoflow-compat check`. What it can, it imports only once the parser is under way."""
+"""`leoflow-compat check`."""
 
 import argparse
 import json
-from collections.abc import Iterator
+import os
+import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from leoflow_compat.cli.arguments import whole_number
-from leoflow_compat.config.project import Project
-from leoflow_compat.dag import minors, parsing
+from leoflow_compat.cli import author
+from leoflow_compat.dag import quick_check, subjects
 from leoflow_compat.dag.report import DagReport, Place, ProviderStatus
+from leoflow_compat.dag.subjects import Subject
 from leoflow_compat.errors import CompatError
-from leoflow_compat.text import log_line, plural
+from leoflow_compat.text import log_line, plural, printable
 
 _STATUSES: dict[ProviderStatus, str] = {
     "inside": "inside the tested range",
@@ -18,54 +20,66 @@ _STATUSES: dict[ProviderStatus, str] = {
     "unpinned": "not pinned to one version",
     "untested": "no version is tested on this minor",
     "failing": "gives a release that fails its tests",
-    "brought": "comes with a listed provider",
-    "missing": "missing from leoflow.yaml",
+    "brought": "comes with a listed provider, or came with Airflow",
+    "missing": "missing from the project file",
 }
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "path", nargs="?", type=Path, default=Path(), help="a DAG file or a project; default: ."
+        "paths",
+        nargs="*",
+        type=Path,
+        default=[Path()],
+        help="DAG files, projects, or folders with projects below them; default: .",
     )
-    parser.add_argument("--airflow", metavar="MINOR", help=minors.HELP)
-    parser.add_argument("--json", action="store_true", help="print one JSON object instead")
-    parser.add_argument(
-        "--timeout",
-        type=whole_number(3600),
-        default=30,
-        metavar="SECONDS",
-        help="to load it; default: 30",
-    )
+    author.add_arguments(parser)
+    parser.add_argument("--quick", action="store_true", help="install nothing, and check less")
+    parser.add_argument("--json", action="store_true", help="print a line of JSON for each project")
     parser.epilog = (
-        "This executes the DAG file's top level. "
-        "Exit status: 0 no problems, 1 problems, 2 it could not be checked."
+        "This executes each DAG file's top level. "
+        "Exit status: 0 no problems, 1 problems, 2 something could not be checked."
     )
 
 
 def main(arguments: argparse.Namespace) -> int:
-    project, path = Project.here(), arguments.path
-    config = None
-    if path.is_dir() or path.suffix in (".yaml", ".yml"):
-        from leoflow_compat.dag import leoflow_yaml
-
-        config = leoflow_yaml.read(path)
-        path = config.dag_file
-    if not path.is_file():
-        raise CompatError(f"{path}: no such DAG file.")
-    with parsing.started(project, path, arguments.timeout) as parsed:
-        from leoflow_compat.dag.leoflow_yaml import read_nearest
-        from leoflow_compat.dag.review import Review
-        from leoflow_compat.dag.tested_versions import TestedVersions
-
-        tested = TestedVersions(project, arguments.airflow)
-        review = Review(path, config or read_nearest(path), tested)
-        found = review.report(parsed())
-    _shorten(found)
+    with author.Workspace(arguments) as workspace:
+        read = list(_read(arguments.paths))
+        outcomes = _check(
+            [each for each in read if isinstance(each, Subject)], workspace, arguments
+        )
+    errors = [each for each in (*read, *outcomes) if isinstance(each, CompatError)]
+    reports = [each for each in outcomes if not isinstance(each, CompatError)]
+    _shorten(reports)
     if arguments.json:
-        print(json.dumps(found, indent=1))
-    else:
-        print("\n".join(log_line(line[:1000]) for line in _lines(found)))
-    return int(not found["ok"])
+        for each in reports:
+            print(json.dumps(each))
+    elif reports:
+        print("\n".join(log_line(line[:1500]) for line in _text(reports, len(errors))), flush=True)
+    for error in errors:
+        print(f"error: {printable(str(error))}", file=sys.stderr)
+    return 2 if errors else int(not all(each["ok"] for each in reports))
+
+
+def _read(paths: list[Path]) -> Iterator[Subject | CompatError]:
+    """One that cannot be read does not keep the others from being checked."""
+    files = {os.path.abspath(file): file for path in paths for file in subjects.expand(path)}
+    for file in files.values():
+        try:
+            yield subjects.read(file)
+        except CompatError as error:
+            yield error
+
+
+def _check(
+    found: list[Subject], workspace: author.Workspace, arguments: argparse.Namespace
+) -> list[DagReport | CompatError]:
+    tested, loader = workspace.tested, workspace.loader
+    if arguments.quick:
+        return [*quick_check.check(found, workspace.project, tested, loader)]
+    from leoflow_compat.dag import full_check
+
+    return [*full_check.check(found, workspace.environments, tested, loader, arguments.timeout)]
 
 
 def _shorten(value: object) -> None:
@@ -79,21 +93,40 @@ def _shorten(value: object) -> None:
         _shorten(item)
 
 
-def _lines(found: DagReport) -> Iterator[str]:
-    yield f"Checked {found['file']} for Airflow {found['airflow']}."
+def _text(reports: list[DagReport], unchecked: int) -> Iterator[str]:
+    shared = [note for note in reports[0]["notes"] if all(note in r["notes"] for r in reports)]
+    for each in reports:
+        yield from _lines(each, [note for note in each["notes"] if note not in shared])
+        yield from [""] * (len(reports) > 1)
+    yield from shared
+    problems = sum(len(each["problems"]) for each in reports)
+    summary = f"{plural(problems, 'problem')}." if problems else "No problems."
+    if len(reports) + unchecked > 1:
+        passed = sum(each["ok"] for each in reports)
+        counts = [f"{passed} passed", f"{len(reports) - passed} failed"]
+        counts += [f"{unchecked} could not be checked"] * bool(unchecked)
+        summary = f"{len(reports) + unchecked} projects: {', '.join(counts)}. {summary}"
+    yield summary
+
+
+def _lines(found: DagReport, notes: Iterable[str]) -> Iterator[str]:
+    release = f"Leoflow {found['leoflow']} and " if found["leoflow"] else ""
+    yield f"Checked {found['file'] or found['config']} for {release}Airflow {found['airflow']}."
     for dag in found["dags"]:
         yield f"DAG {dag['dag_id']}: {plural(len(dag['tasks']), 'task')}"
     for each in found["providers"]:
         ends = dict.fromkeys((each["tested"] or {}).values())
-        notes = [_STATUSES[each["status"]], f"tested: {' to '.join(ends)}" if ends else ""]
-        notes += [f"imported at {_place(place)}" for place in each["imports"][:1]]
+        facts = [_STATUSES[each["status"]], f"tested: {' to '.join(ends)}" if ends else ""]
+        facts += [f"imported at {_place(place)}" for place in each["imports"][:1]]
         listed = each["distribution"] + each["specifier"]
-        yield f"Provider {listed}: {'; '.join(filter(None, notes))}"
+        yield f"Provider {listed}: {'; '.join(filter(None, facts))}"
+    for addition in found["added"]:
+        yield f"`install` adds {addition['requirement']}: {addition['reason']}."
     if absent := dict.fromkeys(each["module"].partition(".")[0] for each in found["unresolved"]):
         yield f"Not installed here, and so not checked: {', '.join(absent)}"
     for problem in found["problems"]:
         yield f"{_place(problem)}: {problem['kind']}: {problem['message']}"
-    yield "No problems." if found["ok"] else f"{plural(len(found['problems']), 'problem')}."
+    yield from notes
 
 
 def _place(entry: Place) -> str:

@@ -1,0 +1,68 @@
+"""Finds what an environment holds only for the sake of packages that are to go."""
+
+import re
+import shutil
+from collections.abc import Collection, Iterable, Mapping
+from importlib.metadata import Distribution
+from pathlib import Path
+
+AIRFLOW = ("apache-airflow", "apache-airflow-core", "apache-airflow-task-sdk")
+_INSTALLERS = ("pip", "setuptools", "uv", "wheel")
+
+
+def name_of(distribution: Distribution) -> str:
+    return _normal(distribution.metadata["Name"])
+
+
+def find(
+    unwanted: Collection[str],
+    kept: Iterable[str],
+    distributions: Iterable[Distribution],
+    markers: Mapping[str, str],
+) -> list[str]:
+    """Those of `unwanted` and their dependencies that nothing else needs. Airflow always goes.
+
+    `markers` are the values in which the environment differs from this interpreter.
+    """
+    installed = {name_of(each): each for each in distributions}
+    going = _closure(unwanted, installed, markers)
+    asked_for = [name for name, each in installed.items() if _was_asked_for(each)]
+    staying = {*kept, *_INSTALLERS, *(installed.keys() - going), *({*asked_for} - {*unwanted})}
+    others = {name: each for name, each in installed.items() if name not in AIRFLOW}
+    return sorted(going - _closure(staying, others, markers))
+
+
+def prune(folder: Path) -> None:
+    """Remove the folders that hold only bytecode, which Python would take for packages."""
+    for each in sorted(folder.rglob("*"), reverse=True):
+        if each.is_dir() and {path.name for path in each.iterdir()} <= {"__pycache__"}:
+            shutil.rmtree(each)
+
+
+def _closure(
+    names: Iterable[str], installed: Mapping[str, Distribution], markers: Mapping[str, str]
+) -> set[str]:
+    # An image has this for as long as it has Airflow.
+    from packaging.requirements import InvalidRequirement, Requirement
+
+    queue = [(name, "") for name in names]
+    for name, extra in queue:
+        for text in (installed[name].requires or []) if name in installed else []:
+            try:
+                needed = Requirement(text)
+            except InvalidRequirement:
+                needed = Requirement(re.split(r"[^\w.-]", text)[0])
+            if not needed.marker or needed.marker.evaluate({**markers, "extra": extra}):
+                found = [(_normal(needed.name), each) for each in ("", *needed.extras)]
+                queue += [each for each in found if each not in queue]
+    return {name for name, _ in queue if name in installed}
+
+
+def _was_asked_for(distribution: Distribution) -> bool:
+    """pip marks what a user named. uv marks everything."""
+    by_pip = (distribution.read_text("INSTALLER") or "").strip() == "pip"
+    return by_pip and distribution.read_text("REQUESTED") is not None
+
+
+def _normal(name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name).lower()

@@ -1,0 +1,33 @@
+"""Checks DAG files in parser mode, with nothing installed."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from leoflow_compat.config.project import Project
+from leoflow_compat.dag import checking
+from leoflow_compat.dag.loading import Interpreter, Loader
+from leoflow_compat.dag.report import DagReport, not_loaded
+from leoflow_compat.dag.subjects import Subject
+from leoflow_compat.dag.tested_versions import TestedVersions
+
+UNCHECKED = (
+    "Not checked with --quick: that the dependencies install, that what is imported from "
+    "providers and packages exists, operators' arguments, that the runner finds each task, the "
+    "project's own Python, and Leoflow's own `validate`."
+)
+
+
+def check(
+    subjects: Sequence[Subject], project: Project, tested: TestedVersions, loader: Loader
+) -> list[DagReport]:
+    bytecode = project.cache / "bytecode" / "parser"
+    python = Interpreter(Path(sys.executable), bytecode, project.shim / "src")
+    loaded = iter(loader.load([(python, each) for each in subjects if each.dag_file]))
+    reports = [
+        checking.report(each, next(loaded) if each.dag_file else not_loaded(), tested)
+        for each in subjects
+    ]
+    for each in reports:
+        each["notes"].append(UNCHECKED)
+    return reports
