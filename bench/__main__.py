@@ -5,10 +5,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import commands, matrix, output, scale, tasks
+from bench import commands, matrix, output, projects, scale, tasks
 from leoflow_compat.errors import CompatError
 
-PARTS = {"tasks": tasks, "output": output, "commands": commands, "scale": scale, "matrix": matrix}
+PARTS = {
+    "tasks": tasks,
+    "output": output,
+    "commands": commands,
+    "projects": projects,
+    "scale": scale,
+    "matrix": matrix,
+}
 
 
 def main() -> None:
