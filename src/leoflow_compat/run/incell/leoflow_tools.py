@@ -12,6 +12,9 @@ from importlib import metadata
 from types import ModuleType
 from typing import Any
 
+# pytest adds this import to any module that is named like a test, as one of Airflow's is.
+_REWRITER = "_pytest.assertion.rewrite"
+
 
 def canonical(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
@@ -33,7 +36,7 @@ def hide(modules: set[str], from_packages: set[str]) -> None:
             __tracebackhide__ = True
             top = name.partition(".")[0]
             # The fourth argument of __import__ after the name is the level of a relative import.
-            if top in modules and not any(args[3:]):
+            if top in modules and name != _REWRITER and not any(args[3:]):
                 importer = sys._getframe(1).f_globals.get("__name__", "")
                 if importer.partition(".")[0] in from_packages:
                     raise ModuleNotFoundError(f"No module named {top!r}", name=top)
