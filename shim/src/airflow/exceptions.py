@@ -18,7 +18,13 @@ class AirflowProviderDeprecationWarning(DeprecationWarning):
 class AirflowClusterPolicyViolation(AirflowException): ...
 
 
-class AirflowDagDuplicatedIdException(AirflowException): ...
+class AirflowDagDuplicatedIdException(AirflowException):
+    def __init__(self, dag_id: str, incoming: str, existing: str) -> None:
+        super().__init__(dag_id, incoming, existing)
+        self.dag_id, self.incoming, self.existing = dag_id, incoming, existing
+
+    def __str__(self) -> str:
+        return f"The DAG {self.dag_id} is in both {self.existing} and {self.incoming}"
 
 
 class DagNotFound(AirflowNotFoundException): ...

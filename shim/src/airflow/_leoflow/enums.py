@@ -9,6 +9,10 @@ class _PrintsValue(str, Enum):
         return str(self.value)
 
 
-def core_twin(source: type[Enum], module: str) -> Any:
+def core_twin(source: type[Enum], module: str, **renamed: str) -> Any:
     make: Any = _PrintsValue
-    return make(source.__name__, {member.name: member.value for member in source}, module=module)
+    return make(
+        source.__name__,
+        {renamed.get(member.name, member.name): member.value for member in source},
+        module=module,
+    )

@@ -110,9 +110,7 @@ class DagBag(LoggingMixin):
         dag.check_cycle()
         dag.resolve_template_files()
         if (other := self.dags.get(dag.dag_id, dag)).fileloc != dag.fileloc:
-            raise AirflowDagDuplicatedIdException(
-                f"The DAG {dag.dag_id} is in both {other.fileloc} and {dag.fileloc}"
-            )
+            raise AirflowDagDuplicatedIdException(dag.dag_id, dag.fileloc, other.fileloc)
         self.dags[dag.dag_id] = dag
 
 

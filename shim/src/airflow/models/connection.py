@@ -31,6 +31,7 @@ class Connection(sdk.Connection):
             given = {name: value for name, value in given.items() if value}
         super().__init__(conn_id=conn_id, uri=uri or None, **given)
         self.description, self.team_name = description, team_name
+        self.password = self.password or None
         if uri and f"{self.EXTRA_KEY}=" not in uri and self.extra:
             self.extra = json.dumps(self.get_extra_dejson(nested=True))
         self.set_extra(self.extra)
@@ -42,7 +43,9 @@ class Connection(sdk.Connection):
         return self.conn_id or ""
 
     @classmethod
-    def get_connection_from_secrets(cls, conn_id: str) -> sdk.Connection:
+    def get_connection_from_secrets(
+        cls, conn_id: str, team_name: str | None = None
+    ) -> sdk.Connection:
         return cls.get(conn_id)
 
     def get_password(self) -> str | None:

@@ -12,7 +12,13 @@ class Variable:
     delete = sdk.Variable.delete
 
     @classmethod
-    def get(cls, key: str, default_var: Any = NOTSET, deserialize_json: bool = False) -> Any:
+    def get(
+        cls,
+        key: str,
+        default_var: Any = NOTSET,
+        deserialize_json: bool = False,
+        team_name: str | None = None,
+    ) -> Any:
         try:
             return sdk.Variable.get(key, default_var, deserialize_json)
         except AirflowRuntimeError:

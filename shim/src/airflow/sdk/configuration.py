@@ -95,7 +95,7 @@ class AirflowConfigParser:
     def has_section(self, section: str) -> bool:
         return section in DEFAULTS or bool(_provider_defaults(section))
 
-    def getsection(self, section: str) -> dict[str, Any] | None:
+    def getsection(self, section: str, team_name: str | None = None) -> dict[str, Any] | None:
         if not self.has_section(section):
             return None
         prefix = _variable(section, "")

@@ -1,3 +1,4 @@
+import functools
 import importlib
 from collections.abc import Iterator
 from types import ModuleType
@@ -16,6 +17,8 @@ def import_string(dotted_path: str) -> Any:
 
 def qualname(o: Any, use_qualname: bool = False, exclude_module: bool = False) -> str:
     """Return the import path of a function or a class, or of an object's class."""
+    if exclude_module and isinstance(o, functools.partial):
+        o = o.func
     named = o if callable(o) and hasattr(o, "__name__") else type(o)
     name: str = (
         named.__qualname__ if use_qualname or exclude_module or named is not o else o.__name__

@@ -20,7 +20,9 @@ class RuntimeTaskInstanceProtocol(Protocol):
     run_id: str
     try_number: int
 
-    def xcom_pull(self, task_ids: Any = None, dag_id: Any = None, key: str = ...) -> Any: ...
+    def xcom_pull(
+        self, task_ids: Any = None, dag_id: Any = None, key: str = "return_value"
+    ) -> Any: ...
 
     def xcom_push(self, key: str, value: Any) -> None: ...
 

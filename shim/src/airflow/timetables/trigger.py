@@ -27,6 +27,8 @@ class CronTriggerTimetable(CronMixin, Timetable):
 
 
 class CronPartitionTimetable(CronTriggerTimetable):
+    partitioned = True
+
     def __init__(
         self,
         cron: str,

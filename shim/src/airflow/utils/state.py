@@ -14,7 +14,7 @@ class State:
     finished = failed_states | success_states | {TaskInstanceState.REMOVED}
     task_states = (None, *TaskInstanceState)
     unfinished = frozenset(task_states) - finished
-    dag_states = tuple(DagRunState)
+    dag_states = (DagRunState.QUEUED, DagRunState.SUCCESS, DagRunState.RUNNING, DagRunState.FAILED)
 
 
 for _state in TaskInstanceState:

@@ -3,4 +3,4 @@ from airflow.sdk.api.datamodels import _generated as sdk
 from airflow.sdk.definitions._internal.types import NOTSET as NOTSET
 from airflow.sdk.definitions._internal.types import ArgNotSet as ArgNotSet
 
-DagRunType = core_twin(sdk.DagRunType, __name__)
+DagRunType = core_twin(sdk.DagRunType, __name__, BACKFILL="BACKFILL_JOB")

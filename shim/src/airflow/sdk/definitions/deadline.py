@@ -47,7 +47,10 @@ class DeadlineReference:
     DAGRUN_LOGICAL_DATE = DagRunLogicalDateDeadline()
     DAGRUN_QUEUED_AT = DagRunQueuedAtDeadline()
     AVERAGE_RUNTIME = AverageRuntimeDeadline
-    FIXED_DATETIME = FixedDatetimeDeadline
+
+    @classmethod
+    def FIXED_DATETIME(cls, dt: datetime) -> FixedDatetimeDeadline:
+        return FixedDatetimeDeadline(dt)
 
     @classmethod
     def register_custom_reference(

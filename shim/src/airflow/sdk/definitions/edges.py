@@ -20,17 +20,17 @@ class EdgeModifier(DependencyMixin):
     def leaves(self) -> list[Any]:
         return [task for node in self._upstream for task in node.leaves]
 
-    def set_upstream(self, task_or_task_list: Any, edge_modifier: Any = None) -> None:
-        self._upstream += nodes_of(task_or_task_list)
+    def set_upstream(self, other: Any, edge_modifier: Any = None) -> None:
+        self._upstream += nodes_of(other)
         self._widen_to_groups()
         for node in self._downstream:
-            node.set_upstream(task_or_task_list, self)
+            node.set_upstream(other, self)
 
-    def set_downstream(self, task_or_task_list: Any, edge_modifier: Any = None) -> None:
-        self._downstream += nodes_of(task_or_task_list)
+    def set_downstream(self, other: Any, edge_modifier: Any = None) -> None:
+        self._downstream += nodes_of(other)
         self._widen_to_groups()
         for node in self._upstream:
-            node.set_downstream(task_or_task_list, self)
+            node.set_downstream(other, self)
 
     def update_relative(self, other: Any, upstream: bool = True, edge_modifier: Any = None) -> None:
         (self.set_upstream if upstream else self.set_downstream)(other)

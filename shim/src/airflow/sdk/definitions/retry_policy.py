@@ -34,8 +34,15 @@ class RetryDecision:
         return cls(RetryAction.RETRY, delay, reason)
 
     @classmethod
-    def reschedule(cls, delay: timedelta | None = None, **bounds: Any) -> "RetryDecision":
-        return cls(RetryAction.RESCHEDULE, delay, **bounds)
+    def reschedule(
+        cls,
+        delay: timedelta | None = None,
+        *,
+        reason: str | None = None,
+        max_reschedules: int | None = None,
+        reschedule_timeout: timedelta | None = None,
+    ) -> "RetryDecision":
+        return cls(RetryAction.RESCHEDULE, delay, reason, max_reschedules, reschedule_timeout)
 
     @classmethod
     def default(cls) -> "RetryDecision":

@@ -21,6 +21,7 @@ _CONTEXT_VARIABLES = {
     "logical_date": ("dag_run", "logical_date"),
     "try_number": ("task_instance", "try_number"),
     "dag_run_id": ("dag_run", "run_id"),
+    "team_name": ("dag_run", "team_name"),
 }
 AIRFLOW_VAR_NAME_FORMAT_MAPPING = {
     f"AIRFLOW_CONTEXT_{name.upper()}": {

@@ -87,7 +87,7 @@ class ObjectStoragePath(_ProxyUPath):  # type: ignore[misc]
 
     @property
     def key(self) -> str:
-        return str(self.path).removeprefix(self.bucket).lstrip("/")
+        return str(self.path).lstrip("/").removeprefix(self.bucket).lstrip("/")
 
     @property
     def namespace(self) -> str:

@@ -9,6 +9,8 @@ from ..sensors.python import PythonSensor
 
 class DecoratedSensorOperator(PythonSensor):
     template_fields: Sequence[str] = ("op_args", "op_kwargs")
+    template_fields_renderers = {"op_args": "py", "op_kwargs": "py"}
+    shallow_copy_attrs: Sequence[str] = ("python_callable",)
     custom_operator_name = "@task.sensor"
 
     def __init__(self, *, task_id: str, **kwargs: Any) -> None:
