@@ -73,6 +73,7 @@ command("matrix", "Run the official tier, or the selection after --, and update 
 command("report", "Update the tables from the results; with -- --check, fail if out of date.")
 command("release", "Prove every cell on this shim, and make it the next release.")
 command("lock", "Resolve the pins in locks/.")
+command("record", "Record what the core cell holds the shim to.")
 command("shim", "Build the shim's wheels in dist/.")
 command("drift", "Compare the package index with matrix.toml.")
 command("add-minor", "Add the Airflow minor given after --.")
@@ -130,6 +131,13 @@ def bench(session: nox.Session) -> None:
     """Measure the harness against a plain nox matrix, and the shim against Airflow."""
     install(session, "bench")
     tool(session, "python", "-m", "bench", *session.posargs)
+
+
+@nox.session
+def mutate(session: nox.Session) -> None:
+    """Plant seeded faults in the shim, and report those that no test catches."""
+    install(session, "mutate")
+    tool(session, "python", "-m", "mutation", *session.posargs)
 
 
 def cell(name: str, tags: list[str]) -> None:

@@ -22,6 +22,7 @@ COMMANDS = {
     "drift": "compare the package index with matrix.toml",
     "add-minor": "add an Airflow minor: its entry, wheel and locks",
     "lock": "resolve the pins in locks/",
+    "record": "record what the core cell holds the shim to",
     "shim": "build the shim's wheels in dist/",
     "install": "install the shim and a project's dependencies",
     "check": "check DAG projects against Leoflow and the support table",

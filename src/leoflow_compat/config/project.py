@@ -75,7 +75,9 @@ class Project:
     def extras(self) -> dict[str, list[str]]:
         """The shim's extras: one a provider."""
         providers = [*self.matrix.providers, *self.official_providers]
-        return {name: self.matrix.extra(name) for name in providers}
+        extras = {name: self.matrix.extra(name) for name in providers}
+        # The shim has a row of its own in the matrix, and is no extra of itself.
+        return {name: extra for name, extra in extras.items() if extra[0] != "apache-airflow"}
 
     @cached_property
     def cache(self) -> Path:

@@ -10,7 +10,7 @@ from leoflow_compat.config.cell import Cell
 from leoflow_compat.config.grid import PROVIDER_PREFIX, minor_of
 from leoflow_compat.config.matrix import Matrix
 from leoflow_compat.config.project import Project
-from leoflow_compat.packages.lockfile import read_lockfile
+from leoflow_compat.packages.lockfile import SHIM, read_lockfile
 from leoflow_compat.results.record import Record, Stored
 from leoflow_compat.system.uv import Uv
 from leoflow_compat.upkeep import missing_names, releases
@@ -97,6 +97,8 @@ def _locked(project: Project) -> dict[str, str | None]:
     pins: dict[str, list[str]] = {}
     for name, provider in matrix.providers.items():
         own = canonicalize_name(matrix.distribution(name))
+        if own == SHIM:
+            continue
         pins.setdefault(own, [])
         for minor in matrix.minors_of(provider.tier)[-1:]:
             path = project.source(Cell(name, matrix.minors[minor]).lockfile)

@@ -65,16 +65,22 @@ class ShimProbe:
 def find(uv: Uv, probe: ShimProbe, pins: Pins, airflow: str) -> tuple[list[MissingName], list[str]]:
     """What these releases would miss on that Airflow, widest first, and what could not be read."""
     unread: list[str] = []
+    return _ranked(probe, imports_of(uv, pins, airflow, unread)), unread
+
+
+def imports_of(
+    uv: Uv, pins: Pins, airflow: str, unread: list[str]
+) -> dict[tuple[str, str], list[Import]]:
+    """By distribution and file. What cannot be read is added to `unread`."""
     compat = pins.get(_COMPAT) or releases.newest(uv, _COMPAT)
     lazy: dict[str, Sequence[ImportedName]] = {}
     for file, tree in _parsed(uv, _COMPAT, compat, []) if compat else ():
         lazy |= lazy_names.read(file.removesuffix(".py").replace("/", "."), tree)
-    wanted = {
+    return {
         (name, file): lazy_names.follow(provider_imports.read(tree, airflow), lazy)
         for name, version in sorted(pins.items())
         for file, tree in _parsed(uv, name, version, unread)
     }
-    return _ranked(probe, wanted), unread
 
 
 def _parsed(uv: Uv, name: str, version: str, unread: list[str]) -> Iterator[tuple[str, ast.Module]]:

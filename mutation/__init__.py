@@ -1,0 +1,1 @@
+"""Plants faults in the shim, and reports those that nothing catches."""

@@ -1,0 +1,48 @@
+"""Puts one fault to the tests that reach it."""
+
+from collections.abc import Mapping, Sequence
+
+from mutation import reach
+from mutation.faults import Fault
+from mutation.suites import Outcome, Suite
+from mutation.survey import Test
+
+# A fault gets this much of each suite. Leaving tests out can only make the figure worse.
+_SECONDS = 10
+# This test compares signatures, bases and constants without running a statement.
+_READS_DEFINITIONS = "::test_names_have_"
+
+
+def judge(
+    fault: Fault, sources: Mapping[str, str], suites: Sequence[Suite], tests: Sequence[Test]
+) -> Outcome:
+    source = sources[fault.file]
+    outcome: Outcome = "survived"
+    # Leoflow's own modules have no counterpart in Airflow, so the core cell seldom catches them.
+    for suite in reversed(suites) if "/_leoflow/" in fault.file else suites:
+        own = [test for test in tests if test.name.startswith(suite.folder)]
+        if chosen := _choose(fault, source, own):
+            suite.hold({**sources, fault.file: fault.planted_in(source)})
+            found = suite.judge([t.name for t in chosen], sum(t.seconds for t in chosen))
+            if found == "caught":
+                return found
+            outcome = found if found == "timed out" else outcome
+    return outcome
+
+
+def _choose(fault: Fault, source: str, tests: Sequence[Test]) -> list[Test]:
+    """Those that run the most of the file in the least time come first."""
+    probe, scope = reach.statement_at(source, fault.line)
+    wanted, functions = {probe} if scope is None else set(scope), reach.function_lines(source)
+
+    def price(test: Test) -> float:
+        return (test.seconds + 0.05) / (len(functions & {*test.lines[fault.file]}) ** 2 + 0.1)
+
+    chosen = [test for test in tests if scope is not None and _READS_DEFINITIONS in test.name]
+    reaching = [test for test in tests if wanted.intersection(test.lines.get(fault.file, ()))]
+    spent = 0.0
+    for test in sorted(reaching, key=price):
+        if spent < _SECONDS and test not in chosen:
+            chosen.append(test)
+            spent += test.seconds + 0.05
+    return chosen
