@@ -4,11 +4,13 @@ import pytest
 from sandbox import REPOSITORY
 
 from leoflow_compat.results import support
+from leoflow_compat.results.history import History
 from leoflow_compat.results.result import Result
 
 
 @pytest.mark.parametrize(
-    ("name", "kind"), [("result-1.json", Result), ("support-1.json", support.Support)]
+    ("name", "kind"),
+    [("result-1.json", Result), ("support-1.json", support.Support), ("history-1.json", History)],
 )
 def test_the_files_of_every_schema_open_whole(name, kind):
     path = REPOSITORY / "tests" / "stored" / name
