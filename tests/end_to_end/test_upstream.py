@@ -10,13 +10,16 @@ from airflow.providers.NAME.hooks.demo import DemoHook
 
 def test_everywhere():
     assert AIRFLOW_V_3_0_PLUS and DemoHook().answer() == 42
-
+"""
+NOWHERE = """
 def test_nowhere():
     assert DemoHook().answer() == 41
 """
 ONLY_ON_AIRFLOW = """
 def test_only_on_airflow():
-    import airflow.jobs.job
+    import os, airflow.jobs.job
+
+    assert not os.path.exists("CHANCE")
 """
 BACKEND = """
 import glob, shutil
@@ -44,7 +47,7 @@ def publish(sandbox, tests):
 
 
 def test_a_test_that_fails_on_airflow_too_is_left_out_of_the_rate(sandbox):
-    cell = publish(sandbox, UNIT_TESTS)
+    cell = publish(sandbox, UNIT_TESTS + NOWHERE)
     sandbox.run("matrix", "upstream", status=0)
     result = sandbox.result(cell)
     assert (result["status"], result["evidence"]) == ("pass", "unit tests")
@@ -53,12 +56,15 @@ def test_a_test_that_fails_on_airflow_too_is_left_out_of_the_rate(sandbox):
     assert "test_nowhere" not in sandbox.read("reports/support.json")
 
 
-def test_a_failure_of_the_shim_alone_fails_the_cell_and_the_reference_runs_once(sandbox):
-    cell = publish(sandbox, UNIT_TESTS + ONLY_ON_AIRFLOW)
+def test_a_failure_of_the_shim_alone_fails_the_cell_though_airflow_once_failed_too(sandbox):
+    chance = sandbox.write("chance", "")
+    cell = publish(sandbox, UNIT_TESTS + ONLY_ON_AIRFLOW.replace("CHANCE", str(chance)))
+    sandbox.run("run", cell, status=0)
+    chance.unlink()
 
     def recalls_the_reference(*options):
         assert "wants airflow.jobs.job" in sandbox.run("run", cell, *options, status=1)
-        assert sandbox.result(cell)["rates"]["hooks"] == {"shim": 1, "airflow": 2, "total": 3}
+        assert sandbox.result(cell)["rates"]["hooks"] == {"shim": 1, "airflow": 2, "total": 2}
         return "an earlier run" in sandbox.read(sandbox.result(cell)["log"])
 
     assert not recalls_the_reference()

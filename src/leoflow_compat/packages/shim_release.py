@@ -16,13 +16,14 @@ class ShimRelease:
     def __init__(self, source: ShimSource, extras: Mapping[str, Sequence[str]]) -> None:
         folder = source.folder
         self._own_list = folder / FILE
-        self._list = self._own_list if self._own_list.exists() else BUNDLE / "shim" / FILE
+        # A copy of the shim that has no list of its own may still be one of the bundled releases.
+        bundled = BUNDLE / "shim" / FILE
+        self._list = bundled if bundled.exists() and not self._own_list.exists() else self._own_list
+        listed = read_toml(self._list).get("release", []) if self._list.exists() else []
         # All that goes into a wheel, but for the minor.
         self.digest = digest(source.digest, digest_files(folder, folder.glob("README.md")), extras)
         try:
-            self._numbers: dict[str, int] = {
-                each["source"]: int(each["number"]) for each in read_toml(self._list)["release"]
-            }
+            self._numbers: dict[str, int] = {each["source"]: int(each["number"]) for each in listed}
         except (KeyError, TypeError, ValueError):
             raise CompatError(
                 f"{self._list}: each [[release]] needs a number and a source."
@@ -45,7 +46,8 @@ class ShimRelease:
         """List this source as the next release."""
         number = self._last + 1
         entry = f'[[release]]\nnumber = {number}\ndate = {today}\nsource = "{self.digest}"\n'
-        write_atomically(self._own_list, f"{read_text(self._list)}\n{entry}")
+        earlier = f"{read_text(self._list)}\n" if self._list.exists() else ""
+        write_atomically(self._own_list, earlier + entry)
         self._numbers[self.digest] = number
 
     @property
