@@ -31,11 +31,10 @@ class BaseTrigger(abc.ABC, Templater, LoggingMixin):
 
 
 class BaseEventTrigger(BaseTrigger):
-    asset_state_store: Any = None
-
     def __init__(self, *, queue: str | None = None, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.queue = queue
+        self.asset_state_store: Any = None
 
 
 class TriggerEvent:

@@ -64,7 +64,8 @@ def create_task_of_operator() -> Callable[..., Any]:
 
     def create(operator: Callable[..., Any], *, dag_id: str, **arguments: Any) -> Any:
         with DAG(dag_id, start_date=datetime(2020, 1, 1, tzinfo=timezone.utc)):
-            return operator(**arguments)
+            # The tests make sensors with it, and count on a short timeout.
+            return operator(**{"timeout": 2} | arguments)
 
     return create
 
