@@ -50,8 +50,8 @@ def measure(folder: Path, rounds: int, selection: Sequence[str] = ()) -> Iterato
             before()
             return baseline("-j", "auto")
 
-        sides = [theirs, partial(nox, "-s", "matrix", "--", *names)]
-        return [cost.seconds for cost in timing.medians(sides, count)]
+        ours = partial(nox, "-s", "matrix", "--", *names)
+        return [cost.seconds for cost in timing.medians([theirs, ours], count)]
 
     def remove_venvs() -> None:
         remove(cache / "baseline", cache / "venvs", cache / "bytecode", project.results)
