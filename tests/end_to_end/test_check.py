@@ -220,3 +220,12 @@ def test_check_imports_nothing_heavy(box):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "yaml" in imported
     assert not imported & {"pydantic", "rich", "jinja2", "filelock"}
+
+
+@pytest.mark.parametrize("module", ["batch", "operator"])
+def test_bytecode_that_a_full_disk_cut_short_is_not_blamed_on_the_dag(box, tmp_path, module):
+    box.env["LEOFLOW_COMPAT_CACHE"] = str(tmp_path / "cache")
+    before = check(box, status=0)
+    [file] = tmp_path.glob(f"cache/**/airflow/[_s]*/[pb]*/{module}.*.pyc")
+    file.write_bytes(file.read_bytes()[:40])
+    assert check(box, status=0) == before

@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import tempfile
+import time
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import Any, NamedTuple
 
 from leoflow_compat.dag.report import Parsed, not_loaded, problem
 from leoflow_compat.dag.subjects import Subject
+from leoflow_compat.system import truncated_bytecode
 from leoflow_compat.system.environment import clean_environment
 from leoflow_compat.text import last_lines
 
@@ -41,6 +43,21 @@ class Loader:
 
     def load(self, jobs: Sequence[tuple[Interpreter, Subject]]) -> list[Parsed]:
         """The report on each subject's DAG file, which it must have."""
+        started = time.time()
+        reports = self._load(jobs)
+        failed = {
+            interpreter
+            for (interpreter, _), report in zip(jobs, reports, strict=True)
+            if any(each["kind"] == "error" for each in report["problems"])
+        }
+        # An installed package's bytecode is beside the prefix, which only links to it.
+        mended = [
+            truncated_bytecode.remove(python, bytecode if shim else bytecode.parent, since=started)
+            for python, bytecode, shim in failed
+        ]
+        return self._load(jobs) if any(mended) else reports
+
+    def _load(self, jobs: Sequence[tuple[Interpreter, Subject]]) -> list[Parsed]:
         cores = os.cpu_count() or 1
         waiting = deque(_batches(jobs, cores))
         running: deque[tuple[_Batch, Path, subprocess.Popen[bytes]]] = deque()
