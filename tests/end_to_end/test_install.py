@@ -119,7 +119,8 @@ def test_the_environment_follows_the_file_and_keeps_what_the_user_installed(box)
 def test_a_listed_package_gets_what_it_imports_that_came_with_airflow(box):
     files = {
         "plugin/lazy.py": "def later(): import termcolor",
-        "plugin/guarded.py": "try: import natsort\nexcept ImportError: pass",
+        "plugin/guarded.py": "try: import pygtrie\nexcept ImportError: import dill",
+        "plugin/listener.py": "from airflow.listeners import hookimpl",
         "plugin/tests/test_it.py": "import dill",
     }
     box.wheel("demo-plugin", "1.0", files, ["apache-airflow"])
@@ -129,7 +130,8 @@ def test_a_listed_package_gets_what_it_imports_that_came_with_airflow(box):
     output = box.run("install", "my dags", status=0)
 
     assert "Adding termcolor: demo-plugin uses it without declaring it." in output
-    assert installed(venv).keys() & {"termcolor", "natsort", "dill"} == {"termcolor"}
+    assert installed(venv).keys() >= {"termcolor", "pygtrie", "pluggy"}
+    assert installed(venv).keys().isdisjoint({"natsort", "dill"})
 
 
 def test_replacing_airflow_removes_what_only_it_needed(box):

@@ -14,7 +14,7 @@ _NAMES = "shim/src/airflow/_leoflow/airflow_names.txt"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "Run it in a checkout after adding a minor. It installs each minor's Airflow."
+    parser.epilog = "Run it in a checkout after adding a minor. It installs real Airflow."
 
 
 def main(arguments: argparse.Namespace) -> int:
@@ -23,7 +23,9 @@ def main(arguments: argparse.Namespace) -> int:
         raise CompatError("Run this at the top of a checkout of leoflow-compat.")
     matrix = project.matrix
     with Toolchain(project) as tools:
-        minors = grid.in_order(matrix.minors)
+        *older, newest = grid.in_order(matrix.minors)
+        # No task ever ran on a minor that no release of Leoflow had.
+        minors = [*(minor for minor in older if matrix.minors[minor].leoflow), newest]
         venvs = [derivation.install(tools.uv, matrix.minors[minor]) for minor in minors]
         shim, limit = project.shim / "src", matrix.limits.install
         tables = {

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator
 from importlib import metadata
 
-from airflow._leoflow.parser import providers, source
+from airflow._leoflow.parser import environment, providers, source, task_imports
 from airflow._leoflow.parser.policy import policy_for
 
 _NEVER_RUN = re.compile(r"(^|/)(tests?|testing|examples?|example_dags|docs?)/|(^|/)conftest\.py$")
@@ -23,28 +23,32 @@ def lacking(listed: list[str], modules: list[str]) -> Iterator[dict[str, object]
         if _name(package).startswith("apache-airflow"):
             continue
         if for_airflow or _name(package) in listed:
-            for module in sorted(set(_imported(package, modules))):
-                # A package that counts on Airflow counts on all that it brings. Any other names
-                # its optional dependencies in extras.
-                extras = [] if for_airflow else declared
+            # A package that counts on Airflow always had what that brings, even where it could
+            # do without. Any other names its optional dependencies in extras.
+            found = [i for i in _imports(package, modules) if for_airflow or not i.optional]
+            extras = [] if for_airflow else declared
+            for module in sorted(set(_needs(found))):
                 yield {"package": _name(package), "module": module, "extras": extras}
 
 
-def _imported(package: metadata.Distribution, modules: list[str]) -> Iterator[str]:
-    tops = "|".join(sorted({re.escape(module.partition(".")[0]) for module in modules}))
+def _imports(package: metadata.Distribution, modules: list[str]) -> Iterator[source.Import]:
+    tops = "|".join({"airflow", *(re.escape(module.partition(".")[0]) for module in modules)})
     mention = re.compile(rf"(import|from) +({tops})\b".encode())
     for path in package.files or []:
-        if path.suffix != ".py" or _NEVER_RUN.search(str(path)):
-            continue
-        if mention.search(path.read_binary()):
-            for found in source.imports_of(str(path.locate())):
-                if not (found.level or found.optional or found.fallback_for or _is_met(found)):
-                    yield found.path
+        is_code = path.suffix == ".py" and not _NEVER_RUN.search(str(path))
+        if is_code and mention.search(path.read_binary()):
+            yield from (each for each in source.imports_of(str(path.locate())) if not each.level)
 
 
-def _is_met(found: source.Import) -> bool:
-    module = providers.provider_module(found)
-    return bool(module and providers.shim_supplies(module, found.name, policy_for(None)))
+def _needs(found: list[source.Import]) -> Iterator[str]:
+    for each in found:
+        module = providers.provider_module(each)
+        is_met = module and providers.shim_supplies(module, each.name, policy_for(None))
+        if not (is_met or each.fallback_for):
+            yield each.path
+    # Some of the shim's own names need a package, as ObjectStoragePath does.
+    for _, error in task_imports.failures(list(filter(providers.is_core, found))):
+        yield from environment.absent_names(error)
 
 
 def _name(package: metadata.Distribution) -> str:

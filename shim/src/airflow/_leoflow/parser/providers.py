@@ -42,6 +42,12 @@ def provider_module(found: Import) -> str | None:
     return next(filter(requirements.names_provider, modules), None)
 
 
+def is_core(found: Import) -> bool:
+    """Tell whether an import can be tried with nothing but the shim installed."""
+    in_airflow = found.module.partition(".")[0] == "airflow" and not found.level
+    return in_airflow and not provider_module(found)
+
+
 def shim_supplies(module: str, name: str | None, policy: Policy) -> bool:
     """Tell whether a task that uses the name can run with no provider."""
     if module.startswith("airflow.providers.http") and not policy.sends_http:

@@ -35,7 +35,9 @@ def report_on(
         problems += environment.unfound_tasks(loaded.module, tasks)
 
     found = task_imports.reachable(file, folders, loaded.ran, dags)
-    failures = list(task_imports.failures(found if installed else list(filter(_is_core, found))))
+    failures = list(
+        task_imports.failures(found if installed else list(filter(providers.is_core, found)))
+    )
     for each, error in failures:
         at = place(error, each.location)
         if not each.optional and all((p["file"], p["line"]) != at for p in problems):
@@ -89,12 +91,6 @@ def _dag_problems(dags: list[Any]) -> Iterator[Entry]:
             dag.check_cycle()
         except (AirflowException, ValueError) as error:
             yield problem("error", str(error), dag._location)
-
-
-def _is_core(found: Import) -> bool:
-    """Tell whether an import can be tried with nothing but the shim installed."""
-    in_airflow = found.module.partition(".")[0] == "airflow" and not found.level
-    return in_airflow and not providers.provider_module(found)
 
 
 def _absent(
