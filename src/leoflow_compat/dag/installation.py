@@ -89,8 +89,7 @@ class Installation:
         return leftovers.find(unwanted, kept, installed, markers)
 
     def _uninstall(self, names: list[str]) -> None:
-        if names:
-            doing = f"remove packages from {self._target.prefix}"
-            self._uv.run("pip", "uninstall", "--python", self._target.python, *names, doing=doing)
-        for site in self._target.sites:
-            leftovers.prune(site / "airflow")
+        target, doing = self._target, f"remove packages from {self._target.prefix}"
+        if going := [each for each in target.distributions if leftovers.name_of(each) in names]:
+            with leftovers.pruning(going):
+                self._uv.run("pip", "uninstall", "--python", target.python, *names, doing=doing)

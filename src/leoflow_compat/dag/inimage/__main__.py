@@ -35,7 +35,7 @@ def main(settings: dict[str, Any]) -> None:
     install(settings["index"])
     # The base has no bytecode for the standard library, and a task's user cannot write any.
     for folder in {sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")}:
-        compileall.compile_dir(folder, quiet=2, workers=0, rx=re.compile(r"/(test|idlelib)/"))
+        compileall.compile_dir(folder, quiet=2, workers=0, rx=re.compile(r"/(tests?|idlelib)/"))
 
 
 def check_base(settings: dict[str, Any]) -> None:
@@ -62,8 +62,9 @@ def name_agent() -> None:
 def remove_airflow() -> None:
     installed = list(metadata.distributions())
     if any(leftovers.name_of(each) in leftovers.AIRFLOW for each in installed):
-        pip("uninstall", "--yes", *leftovers.find(leftovers.AIRFLOW, (), installed, {}))
-        leftovers.prune(Path(sysconfig.get_path("purelib"), "airflow"))
+        names = leftovers.find(leftovers.AIRFLOW, (), installed, {})
+        with leftovers.pruning(each for each in installed if leftovers.name_of(each) in names):
+            pip("uninstall", "--yes", *names)
 
 
 def install(index: str | None) -> None:

@@ -1,8 +1,9 @@
 """Finds what an environment holds only for the sake of packages that are to go."""
 
+import contextlib
 import re
 import shutil
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from importlib.metadata import Distribution
 from pathlib import Path
 
@@ -32,11 +33,22 @@ def find(
     return sorted(going - _closure(staying, others, markers))
 
 
-def prune(folder: Path) -> None:
-    """Remove the folders that hold only bytecode, which Python would take for packages."""
-    for each in sorted(folder.rglob("*"), reverse=True):
-        if each.is_dir() and {path.name for path in each.iterdir()} <= {"__pycache__"}:
-            shutil.rmtree(each)
+@contextlib.contextmanager
+def pruning(distributions: Iterable[Distribution]) -> Iterator[None]:
+    """After the block has uninstalled these, remove their folders that hold at most bytecode.
+
+    Python would take such a folder for a package.
+    """
+    tops = {
+        Path(str(each.locate_file(file.parts[0])))
+        for each in distributions
+        for file in each.files or []
+        if file.parts[0] not in ("..", "/", "__pycache__")
+    }
+    yield
+    for folder in sorted((each for top in tops for each in (top, *top.rglob("*"))), reverse=True):
+        if folder.is_dir() and {path.name for path in folder.iterdir()} <= {"__pycache__"}:
+            shutil.rmtree(folder)
 
 
 def _closure(
