@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 from leoflow_compat.cli.arguments import whole_number
 from leoflow_compat.dag import definitions, env_file
 from leoflow_compat.dag.loading import Loader
-from leoflow_compat.dag.tested_versions import TestedVersions
 from leoflow_compat.text import log_line
 
 if TYPE_CHECKING:
@@ -20,6 +19,8 @@ if TYPE_CHECKING:
     from leoflow_compat.dag.environments import Environments
     from leoflow_compat.dag.leoflow_yaml import LeoflowYaml
     from leoflow_compat.dag.preparation import Prepared
+    from leoflow_compat.dag.releases import Release
+    from leoflow_compat.dag.tested_versions import TestedVersions
     from leoflow_compat.packages.toolchain import Toolchain
 
 
@@ -49,10 +50,19 @@ class Workspace(contextlib.ExitStack):
     def __init__(self, arguments: argparse.Namespace) -> None:
         super().__init__()
         self.project = definitions.find()
-        self.tested = TestedVersions(self.project, arguments.leoflow, arguments.airflow)
-        self.release = self.tested.release
+        self._wanted = arguments.leoflow, arguments.airflow
         variables = env_file.read(arguments.env_file)
-        self.loader = Loader(self.release.leoflow, arguments.timeout, variables)
+        self.loader = self.enter_context(Loader(arguments.timeout, variables))
+
+    @cached_property
+    def tested(self) -> TestedVersions:
+        from leoflow_compat.dag.tested_versions import TestedVersions
+
+        return TestedVersions(self.project, *self._wanted)
+
+    @property
+    def release(self) -> Release:
+        return self.tested.release
 
     @cached_property
     def tools(self) -> Toolchain:
@@ -81,7 +91,9 @@ class Workspace(contextlib.ExitStack):
         has_dag = config.dag_file and config.dag_file.is_file()
         subject = Subject(config.dag_file if has_dag else None, config)
         recipe = preparation.recipe_for(subject)._replace(python=python)
-        [prepared] = preparation.prepare([(subject, recipe)], self.environments, self.loader)
+        [prepared] = preparation.prepare(
+            [(subject, recipe)], self.environments, self.loader, self.release.leoflow
+        )
         for each in prepared.added:
             print(log_line(f"Adding {each['requirement']}: {each['reason']}."), flush=True)
         return prepared

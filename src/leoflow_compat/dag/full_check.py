@@ -35,7 +35,8 @@ def check(
             return "neither dexaflow nor leoflow is on PATH"
         return validation.validate(command, subject.config, limit)
 
-    prepared = prepare([(each, _recipe(each)) for each in subjects], environments, loader)
+    wanted = [(each, _recipe(each)) for each in subjects]
+    prepared = prepare(wanted, environments, loader, tested.release.leoflow)
     with ThreadPoolExecutor() as pool:
         for each, verdict in zip(prepared, pool.map(validate, subjects), strict=True):
             if isinstance(each.outcome, Environment | UninstallableError):

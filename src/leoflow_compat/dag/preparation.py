@@ -45,7 +45,10 @@ def recipe_for(subject: Subject) -> Recipe:
 
 
 def prepare(
-    wanted: Sequence[tuple[Subject, Recipe]], environments: Environments, loader: Loader
+    wanted: Sequence[tuple[Subject, Recipe]],
+    environments: Environments,
+    loader: Loader,
+    leoflow: str | None,
 ) -> list[Prepared]:
     def outcome(recipe: Recipe) -> Environment | CompatError:
         try:
@@ -56,9 +59,9 @@ def prepare(
     prepared = [Prepared(subject, recipe, outcome(recipe)) for subject, recipe in wanted]
     pending = [each for each in prepared if each.subject.dag_file]
     while pending := [each for each in pending if isinstance(each.outcome, Environment)]:
-        pythons = (Interpreter(each.environment.python, environments.bytecode) for each in pending)
-        reports = loader.load(list(zip(pythons, (each.subject for each in pending), strict=True)))
-        for each, parsed in zip(list(pending), reports, strict=True):
+        bytecode = environments.bytecode
+        jobs = [(Interpreter(each.environment.python, bytecode), each.subject) for each in pending]
+        for each, parsed in zip(pending, loader.load(jobs, leoflow), strict=True):
             each.parsed = parsed
             if lacking := _lacking(each):
                 each.imported += lacking

@@ -1,12 +1,10 @@
 """Checks DAG files in parser mode, with nothing installed."""
 
-import sys
 from collections.abc import Sequence
-from pathlib import Path
 
 from leoflow_compat.config.project import Project
 from leoflow_compat.dag import checking
-from leoflow_compat.dag.loading import Interpreter, Loader
+from leoflow_compat.dag.loading import Loader, parser_mode
 from leoflow_compat.dag.report import DagReport, not_loaded
 from leoflow_compat.dag.subjects import Subject
 from leoflow_compat.dag.tested_versions import TestedVersions
@@ -21,9 +19,8 @@ UNCHECKED = (
 def check(
     subjects: Sequence[Subject], project: Project, tested: TestedVersions, loader: Loader
 ) -> list[DagReport]:
-    bytecode = project.cache / "bytecode" / "parser"
-    python = Interpreter(Path(sys.executable), bytecode, project.shim / "src")
-    loaded = iter(loader.load([(python, each) for each in subjects if each.dag_file]))
+    jobs = [(parser_mode(project), each) for each in subjects if each.dag_file]
+    loaded = iter(loader.load(jobs, tested.release.leoflow))
     reports = [
         checking.report(each, next(loaded) if each.dag_file else not_loaded(), tested)
         for each in subjects

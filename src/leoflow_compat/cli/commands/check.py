@@ -1,4 +1,6 @@
-"""`leoflow-compat check`."""
+"""`leoflow-compat check`. What it can, it imports only once the parser is under way."""
+
+from __future__ import annotations
 
 import argparse
 import json
@@ -6,13 +8,16 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from leoflow_compat.cli import author
-from leoflow_compat.dag import quick_check, subjects
+from leoflow_compat.dag.loading import parser_mode
 from leoflow_compat.dag.report import DagReport, Place, ProviderStatus
-from leoflow_compat.dag.subjects import Subject
 from leoflow_compat.errors import CompatError
 from leoflow_compat.text import log_line, plural, printable
+
+if TYPE_CHECKING:
+    from leoflow_compat.dag.subjects import Subject
 
 _STATUSES: dict[ProviderStatus, str] = {
     "inside": "inside the tested range",
@@ -44,10 +49,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     with author.Workspace(arguments) as workspace:
+        if arguments.quick:
+            workspace.loader.start_early(parser_mode(workspace.project))
         read = list(_read(arguments.paths))
-        outcomes = _check(
-            [each for each in read if isinstance(each, Subject)], workspace, arguments
-        )
+        found = [each for each in read if not isinstance(each, CompatError)]
+        outcomes = _check(found, workspace, arguments)
     errors = [each for each in (*read, *outcomes) if isinstance(each, CompatError)]
     reports = [each for each in outcomes if not isinstance(each, CompatError)]
     _shorten(reports)
@@ -63,6 +69,8 @@ def main(arguments: argparse.Namespace) -> int:
 
 def _read(paths: list[Path]) -> Iterator[Subject | CompatError]:
     """One that cannot be read does not keep the others from being checked."""
+    from leoflow_compat.dag import subjects
+
     files = {os.path.abspath(file): file for path in paths for file in subjects.expand(path)}
     for file in files.values():
         try:
@@ -76,6 +84,8 @@ def _check(
 ) -> list[DagReport | CompatError]:
     tested, loader = workspace.tested, workspace.loader
     if arguments.quick:
+        from leoflow_compat.dag import quick_check
+
         return [*quick_check.check(found, workspace.project, tested, loader)]
     from leoflow_compat.dag import full_check
 
