@@ -79,3 +79,18 @@ def test_the_missing_package_is_named(script):
     assert script("from airflow.sdk import ObjectStoragePath").stderr.endswith(
         "  - universal-pathlib>=0.3.8\n"
     )
+
+
+def test_a_file_is_copied_and_moved_into_a_folder(tmp_path):
+    for name in ("copies", "moved"):
+        (tmp_path / name).mkdir()
+    file = ObjectStoragePath(f"file://{tmp_path}/a.txt")
+    file.write_text("a")
+    file.copy_into(f"file://{tmp_path}/copies")
+    file.move_into(f"file://{tmp_path}/moved")
+    found = sorted(str(path.relative_to(tmp_path)) for path in tmp_path.rglob("a.txt"))
+    assert found == ["copies/a.txt", "moved/a.txt"]
+
+
+def test_a_path_can_be_made_by_a_class_method(tmp_path):
+    assert ObjectStoragePath.from_uri(f"file://{tmp_path}").path == str(tmp_path)

@@ -1,0 +1,139 @@
+"""The small rules of masking, one at a time."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+from unittest import mock
+from urllib.parse import quote
+
+import pytest
+from airflow._leoflow.masking import filter_process, launch, names
+from airflow._leoflow.masking.filter_process import main
+from airflow._leoflow.masking.filter_process.matcher import Matcher
+from airflow._leoflow.masking.filter_process.percent import Form
+from airflow._leoflow.masking.filter_process.stream import MaskedStream
+
+
+@pytest.mark.parametrize(
+    "noun", ["code", "key", "passphrase", "passwd", "password", "pin", "secret", "token"]
+)
+def test_a_number_under_a_secrets_noun_is_no_quantity(noun):
+    assert not names.is_harmless(f"max_{noun}", "123456")
+    assert names.is_harmless(f"{noun}_max", "123456")
+
+
+@pytest.mark.parametrize("noun", ["cols", "column_names", "columns", "field_names", "fields"])
+def test_a_list_of_names_under_a_columns_noun_is_harmless(noun):
+    assert names.is_harmless(f"secret_{noun}", ["address_2"])
+
+
+@pytest.mark.parametrize("secret", ["a/b c", "x" * 63 + "/", "x" * 64 + "/y", "x" * 90 + "/y/z"])
+def test_a_secret_of_any_length_is_masked_when_encoded_up_to_three_times(secret):
+    matcher, text = Matcher(), secret
+    matcher.add(secret.encode())
+    for _ in range(3):
+        text = quote(text, safe="")
+        assert matcher.mask_text(f"<{text}>") == "<***>"
+
+
+def test_a_form_that_is_all_escapes_is_its_own_anchor():
+    assert Form(b"%61%62%63%64%65").anchor == b"%61%62%63%64%65"
+    assert Form(b"%61%62%63%64e65").anchor == b"64e65"
+
+
+@pytest.mark.parametrize("before", [b"", b"x\n", b"one\ntwo\n"])
+@pytest.mark.parametrize(("said", "in_word"), [(b"ab", True), (b"a b", True), (b"abc ", False)])
+def test_a_pause_passes_on_all_that_comes_before_a_possible_secret(before, said, in_word):
+    stream = MaskedStream()
+    stream.add(b"secret")
+    assert stream.feed(before + said + b"sec") + stream.settle() == before + said
+    assert (stream.held, stream.holds_part_of_a_word) == (b"sec", in_word)
+
+
+def test_the_filter_gets_only_the_variables_that_python_needs(monkeypatch):
+    needed = {"DYLD_LIBRARY_PATH", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPYCACHEPREFIX"}
+    for name in (*needed, "AIRFLOW_CONN_C"):
+        monkeypatch.setenv(name, "value")
+    with (
+        mock.patch.object(os, "posix_spawn") as spawn,
+        mock.patch.object(os, "waitpid", return_value=(1, 0)),
+    ):
+        launch.launch([0, 1, 2, 3])
+    assert {name for name, value in spawn.call_args.args[2].items() if value == "value"} == needed
+
+
+@pytest.mark.parametrize(("ended", "handled"), [(None, 0), (object(), 1)])
+def test_a_child_signal_reaches_the_task_only_if_a_child_of_its_own_has_ended(ended, handled):
+    handler = mock.Mock()
+    previous = signal.signal(signal.SIGCHLD, handler)
+    try:
+        with mock.patch.object(os, "waitid", return_value=ended, create=True):  # noqa: SIM117
+            with launch._no_child_signal():
+                signal.raise_signal(signal.SIGCHLD)
+    finally:
+        signal.signal(signal.SIGCHLD, previous)
+    assert handler.call_count == handled
+
+
+def test_the_filter_closes_every_descriptor_but_its_own():
+    with (
+        mock.patch.object(main, "posix") as posix,
+        mock.patch.object(main, "open_descriptors", return_value=[0, 3, 6, 7]),
+    ):
+        main._detach(range(filter_process.FIRST_DESCRIPTOR, 7))
+    assert posix.closerange.call_args_list == [mock.call(0, 1), mock.call(7, 8)]
+
+
+@pytest.fixture
+def pipes():
+    ends = [os.pipe() for _ in range(4)]
+    yield ends
+    for end in (end for pair in ends for end in pair):
+        os.close(end)
+
+
+def test_a_filter_passes_on_each_of_many_small_writes_and_answers_a_drain(pipes):
+    (source, task), (reader, destination), (messages, requests), (answers, replies) = pipes
+    running = main.Filter(source, destination, messages, replies)
+    for _ in range(150):
+        os.write(task, b"x\n")
+        running._copy()
+        running._let_output_gather()
+    os.write(task, b"end")
+    os.write(requests, b"\n")
+    running._drain()
+    assert (os.read(reader, 999), os.read(answers, 9)) == (b"x\n" * 150 + b"end", b"\n")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux resizes pipes.")
+def test_a_busy_filter_asks_for_larger_pipes():
+    with mock.patch("fcntl.fcntl") as fcntl:
+        main._enlarge(5, 6)
+    assert [call.args[::2] for call in fcntl.call_args_list] == [(5, 2**20), (6, 2**20)]
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "os.posix_spawn('/bin/sh', COMMAND, {})",
+        "os.posix_spawnp('sh', COMMAND, {})",
+        "os.system(f'sh -c \"{COMMAND[2]}\" &')",
+        "subprocess.Popen(COMMAND)",
+    ],
+)
+def test_a_child_that_started_before_the_read_is_masked(script, start):
+    os.mkfifo(Path("later"))
+    done = script(
+        f"""
+        import os, subprocess
+        from airflow.sdk import BaseHook
+        COMMAND = ["sh", "-c", "/bin/cat later"]
+        {start}
+        password = BaseHook.get_connection("c").password
+        with open("later", "w") as later:
+            print(password, file=later)
+        """,
+        AIRFLOW_CONN_C="x://ada:0a9f-pool@db",
+    )
+    assert done.stdout == "***\n"
