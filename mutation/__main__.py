@@ -65,7 +65,7 @@ def main() -> int:
     print(
         f"Seed {options.seed}: {counts['caught']} of {size} faults caught "
         f"({counts['caught'] / size:.1%}), {counts['survived']} survived and "
-        f"{counts['timed out']} timed out. They are from {len(population)} places."
+        f"{counts['undecided']} were undecided. They are from {len(population)} places."
     )
     return 0 if 100 * counts["caught"] >= options.percent * size else 1
 

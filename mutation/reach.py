@@ -56,9 +56,13 @@ def statement_at(source: str, line: int) -> tuple[int, range | None]:
                 if isinstance(child, ast.stmt):
                     probe = probe if isinstance(node, ast.ClassDef) else child.lineno
                     is_function = isinstance(child, ast.FunctionDef | ast.AsyncFunctionDef)
-                    whole = range(first + 1, last + 1) if is_function else range(len(source))
-                    scope = None if inside else whole
+                    body = range(first + 1, last + 1) if is_function else whole(source)
+                    scope = None if inside else body
     return probe, scope
+
+
+def whole(source: str) -> range:
+    return range(1, source.count("\n") + 2)
 
 
 def read(log: Path) -> dict[str, dict[str, list[int]]]:

@@ -1,23 +1,22 @@
 """The shim's tests and the core cell's, each in a venv whose copy of the shim can be changed."""
 
-import contextlib
+import json
 import os
 import re
-import signal
 import subprocess
 import sys
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from uv import find_uv_bin
 
 from leoflow_compat.run.environment import IN_CELL
 
-Outcome = Literal["caught", "survived", "timed out"]
-_KILOBYTES = 4 * 2**20
+Outcome = Literal["caught", "survived", "undecided"]
 _WAITED = re.compile(r"Timeout \(>|TimeoutExpired|TimeoutError")
 
 
@@ -33,8 +32,10 @@ class Suite:
 
     def install(self, wheel: Path, requirements: Path) -> None:
         uv = (find_uv_bin(), "--quiet")
-        subprocess.run([*uv, "venv", "--clear", "--python", sys.executable, self.venv], check=True)
-        install = [*uv, "pip", "install", "--python", str(self.venv)]
+        create = [*uv, "venv", "--allow-existing", "--python", sys.executable, str(self.venv)]
+        subprocess.run(create, check=True)
+        install = [*uv, "pip", "install", "--exact", "--reinstall-package", "apache-airflow"]
+        install += ["--python", str(self.venv)]
         subprocess.run([*install, wheel, "-r", requirements], check=True)
 
     @property
@@ -52,54 +53,53 @@ class Suite:
 
     def passing(self, file: Path) -> dict[str, float]:
         """Run a file's tests, and return the seconds of each one that passes."""
-        _, output = self._pytest([str(file), "-rp", "--durations=0", "-vv", "--tb=line"], 3600, 600)
-        passed = set(re.findall(r"^PASSED (.+)$", output, re.M))
-        timed = re.findall(r"^([\d.]+)s call +(.+)$", output, re.M)
-        return {test: float(seconds) for seconds, test in timed if test in passed}
+        _, reports = self._pytest([str(file)], [], cpu=600, wait=300)
+        spoiled = {test for test, outcome, *_ in reports if outcome != "passed"}
+        seconds: dict[str, float] = defaultdict(float)
+        for test, _, duration, _ in reports:
+            seconds[test] += duration
+        return {test: seconds[test] for test in seconds if test not in spoiled}
 
-    def judge(self, tests: Sequence[str], seconds: float) -> Outcome:
-        """Waiting too long is never a catch, as the machine may be busy. Endless work is one."""
-        status, output = self._pytest([*tests, "-x", "--tb=line"], int(10 + 3 * seconds), 30)
-        if status is None or _WAITED.search(output):
-            return "timed out"
-        return "caught" if status else "survived"
+    def run(self, tests: Sequence[str], seconds: float) -> tuple[Outcome, int]:
+        """The outcome, and how many tests it took.
 
-    def _pytest(self, arguments: Sequence[str], cpu: int, wait: int) -> tuple[int | None, str]:
-        (home := self.venv / "home").mkdir(exist_ok=True)
+        Waiting too long is never a catch, as the machine may be busy. Endless work is one.
+        """
+        files = list(dict.fromkeys(test.partition("::")[0] for test in tests))
+        status, reports = self._pytest([*files, "-x"], tests, cpu=int(6 + seconds), wait=30)
+        count = max(len({test for test, *_ in reports}), 1)
+        if status is None or any(_WAITED.search(text) for *_, text in reports):
+            return "undecided", count
+        return "caught" if status else "survived", count
+
+    def _pytest(
+        self, arguments: Sequence[str], chosen: Sequence[str], cpu: int, wait: int
+    ) -> tuple[int | None, Any]:
+        options = ["-c", os.devnull, "--rootdir", str(self.root), "--confcutdir", str(self.root)]
+        options += ["--tb=line", "-p", "no:cacheprovider", "-p", "no:unraisableexception"]
+        options += ["--disable-plugin-autoload", "-p", "pytest_timeout", f"--timeout={wait}"]
+        request = json.dumps([[*options, *arguments], chosen, cpu, cpu + 4 * wait])
+        assert self._server.stdin
+        assert self._server.stdout
+        print(request, file=self._server.stdin, flush=True)
+        status, reports = json.loads(self._server.stdout.readline())
+        return status, reports
+
+    @cached_property
+    def _server(self) -> "subprocess.Popen[str]":
+        """It ends when its input does, with this process. Like a cell, it can reach no host."""
         env = {
-            "HOME": str(home),
+            "HOME": str(self.venv),
             "PATH": f"{self.venv / 'bin'}{os.pathsep}{os.defpath}",
             "PYTHONPATH": os.pathsep.join([str(self.root / "src"), str(IN_CELL)]),
             "LEOFLOW_ADDRESSES": "[]",
             "LANG": "C.UTF-8",
         }
-        options = ["-c", os.devnull, "--rootdir", str(self.root), "-p", "no:cacheprovider"]
-        options += ["--disable-plugin-autoload", "-p", "pytest_timeout", f"--timeout={wait}"]
-        limits = ["sh", "-c", f'ulimit -t {cpu}; ulimit -d {_KILOBYTES}; exec "$@"', "sh"]
-        command = [
-            *limits,
-            str(self.venv / "bin" / "pytest"),
-            *options,
-            "-p",
-            "no:unraisableexception",
-        ]
-        with (home / "output").open("w+", errors="replace") as output:
-            process = subprocess.Popen(
-                [*command, *arguments],
-                cwd=self.root,
-                env=env,
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-                start_new_session=True,
-            )
-            try:
-                status = process.wait(cpu + 4 * wait)
-            except subprocess.TimeoutExpired:
-                status = None
-            finally:
-                with contextlib.suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
-                process.wait()
-            output.seek(0)
-            return status, output.read()
+        return subprocess.Popen(
+            [self.venv / "bin" / "python", Path(__file__).with_name("server.py")],
+            cwd=self.root,
+            env=env,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        )

@@ -8,7 +8,7 @@ from mutation.suites import Outcome, Suite
 from mutation.survey import Test
 
 # A fault gets this much of each suite. Leaving tests out can only make the figure worse.
-_SECONDS = 10
+_SECONDS = 20
 # This test compares signatures, bases and constants without running a statement.
 _READS_DEFINITIONS = "::test_names_have_"
 
@@ -22,11 +22,15 @@ def judge(
     for suite in reversed(suites) if "/_leoflow/" in fault.file else suites:
         own = [test for test in tests if test.name.startswith(suite.folder)]
         if chosen := _choose(fault, source, own):
+            names, seconds = [test.name for test in chosen], sum(test.seconds for test in chosen)
             suite.hold({**sources, fault.file: fault.planted_in(source)})
-            found = suite.judge([t.name for t in chosen], sum(t.seconds for t in chosen))
+            found, count = suite.run(names, seconds)
             if found == "caught":
-                return found
-            outcome = found if found == "timed out" else outcome
+                # The same tests must pass without the fault, or it was not what failed them.
+                suite.hold(sources)
+                if suite.run(names[:count], seconds)[0] == "survived":
+                    return found
+            outcome = outcome if found == "survived" else "undecided"
     return outcome
 
 
@@ -40,8 +44,11 @@ def _choose(fault: Fault, source: str, tests: Sequence[Test]) -> list[Test]:
 
     chosen = [test for test in tests if scope is not None and _READS_DEFINITIONS in test.name]
     reaching = [test for test in tests if wanted.intersection(test.lines.get(fault.file, ()))]
+    reaching.sort(key=price)
+    if chosen and scope == reach.whole(source):  # Any module may read a constant.
+        reaching += sorted(tests, key=lambda test: test.seconds)
     spent = 0.0
-    for test in sorted(reaching, key=price):
+    for test in reaching:
         if spent < _SECONDS and test not in chosen:
             chosen.append(test)
             spent += test.seconds + 0.05
