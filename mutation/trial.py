@@ -1,5 +1,6 @@
 """Puts one fault to the tests that reach it."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from mutation import reach
@@ -10,7 +11,7 @@ from mutation.survey import Test
 # A fault gets this much of each suite. Leaving tests out can only make the figure worse.
 _SECONDS = 20
 # This test compares signatures, bases and constants without running a statement.
-_READS_DEFINITIONS = "::test_names_have_"
+_READS_DEFINITIONS = "::test_airflows_kinds_"
 
 
 def judge(
@@ -35,12 +36,14 @@ def judge(
 
 
 def _choose(fault: Fault, source: str, tests: Sequence[Test]) -> list[Test]:
-    """Those that run the most of the file in the least time come first."""
+    """Those come first that run, in the least time, the lines of the file that few others do."""
     probe, scope = reach.statement_at(source, fault.line)
     wanted, functions = {probe} if scope is None else set(scope), reach.function_lines(source)
+    reachers = Counter(line for test in tests for line in test.lines.get(fault.file, ()))
 
     def price(test: Test) -> float:
-        return (test.seconds + 0.05) / (len(functions & {*test.lines[fault.file]}) ** 2 + 0.1)
+        rarity = sum(1 / reachers[line] for line in functions.intersection(test.lines[fault.file]))
+        return (test.seconds + 0.05) / (rarity + 0.001)
 
     chosen = [test for test in tests if scope is not None and _READS_DEFINITIONS in test.name]
     reaching = [test for test in tests if wanted.intersection(test.lines.get(fault.file, ()))]

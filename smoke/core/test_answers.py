@@ -10,24 +10,24 @@ import pytest
 import surface
 from expected import CALLS, IS_SHIM, NAMES, PINS, RECORD
 
-_SETTING = re.compile(r"conf\.get\('\w+', '\w+'\)")
+_SETTINGS = "airflow.configuration"
 
 
-def test_names_have_airflows_kind_signature_bases_and_value():
+# A cell's cause is its first failure by name. A wrong setting shows in signatures too, and either
+# shows in calls, so the three tests are named to sort in that order.
+def test_airflows_default_settings_hold():
+    _fail_on_differences(
+        ("airflow._leoflow.settings", *comparison) for _, *comparison in _compared_calls(_SETTINGS)
+    )
+
+
+def test_airflows_kinds_signatures_bases_and_values_hold():
     _fail_on_differences(_compared_facts())
 
 
-@pytest.mark.parametrize("module", CALLS)
+@pytest.mark.parametrize("module", [module for module in CALLS if module != _SETTINGS])
 def test_calls_get_airflows_answers(module):
-    found = []
-    for call, airflows in CALLS[module].items():
-        # The first of the module's names in a call is the one that it is about.
-        names = (f"{module}:{word}" for word in re.findall(r"(?<![\w.])\w+", call))
-        subject = next((name for name in names if name in NAMES), module)
-        if module == "airflow.configuration" and _SETTING.fullmatch(call):
-            subject = "airflow._leoflow.settings"
-        found.append((subject, f"{module}: {call}", airflows, evaluation.answer(module, call)))
-    _fail_on_differences(found)
+    _fail_on_differences(_compared_calls(module))
 
 
 def test_the_record_is_of_this_airflow_and_leaves_nothing_out():
@@ -65,6 +65,14 @@ def _compared_facts():
         for subject, airflows in NAMES.items()
         for fact, theirs, ours in facts.paired(airflows, facts.about(subject, airflows.get("home")))
     ]
+
+
+def _compared_calls(module):
+    for call, airflows in CALLS[module].items():
+        # The first of the module's names in a call is the one that it is about.
+        names = (f"{module}:{word}" for word in re.findall(r"(?<![\w.])\w+", call))
+        subject = next((name for name in names if name in NAMES), module)
+        yield subject, f"{module}: {call}", airflows, evaluation.answer(module, call)
 
 
 def _fail_on_differences(found):
