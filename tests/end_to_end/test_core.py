@@ -65,7 +65,7 @@ def test_a_difference_from_airflow_is_named_with_its_file(checkout):
     assert result["cause"]["kind"] == "shim"
     # Real Airflow passes every test, so the record is true.
     assert result["reference"]["tests"]["failed"] == 0
-    said = [line for case in result["cases"] for line in case["message"].splitlines()]
+    said = checkout.read(result["log"]).splitlines()
     for file, difference in [
         *((file, difference) for file, *_, difference in FAULTS),
         ("utils/strings.py", "invented is not compared with Airflow"),
