@@ -1,0 +1,36 @@
+import runpy
+
+import pytest
+from sandbox import REPOSITORY
+
+reach = runpy.run_path(str(REPOSITORY / "mutation" / "reach.py"))
+
+SOURCE = """\
+LIMIT = 1
+class Box:
+    size = 2
+    def fits(self, size=3):
+        if size:
+            return (
+                True
+            )
+        return False
+"""
+
+
+def test_a_probed_file_reports_the_statements_that_each_test_runs(tmp_path, monkeypatch):
+    log, scope = tmp_path / "log", {}
+    exec(reach["with_probes"](SOURCE, "box.py", log), scope)
+    monkeypatch.setenv("PYTEST_CURRENT_TEST", "test_it.py::test[a (b)] (call)")
+
+    assert scope["Box"]().fits(0) is False
+
+    assert sorted(reach["read"](log)["test_it.py::test[a (b)]"]["box.py"]) == [5, 9]
+
+
+@pytest.mark.parametrize(
+    ("line", "found"),
+    [(1, (1, range(1, 11))), (3, (2, range(1, 11))), (4, (2, range(5, 10))), (7, (6, None))],
+)
+def test_a_line_belongs_to_a_statement_or_defines_something_for_a_wider_scope(line, found):
+    assert reach["statement_at"](SOURCE, line) == found
