@@ -9,10 +9,11 @@ import functools
 from collections import defaultdict
 from pathlib import Path
 
-# It keeps no file open, as tests count the descriptors of the shim's processes.
+# It keeps no file open, as tests count the descriptors of the shim's processes. It goes past
+# the methods of os.environ, which the parser replaces with functions that have probes themselves.
 _PROBE = """
 def __reached__(line, seen=set(), os=__import__("os")):
-    test = os.environ.get("PYTEST_CURRENT_TEST", "")
+    test = os.environ._data.get(b"PYTEST_CURRENT_TEST", b"").decode()
     if test and (test, line) not in seen:
         seen.add((test, line))
         try:

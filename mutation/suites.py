@@ -55,6 +55,8 @@ class Suite:
         """Run a file's tests, and return the seconds of each one that passes."""
         _, reports = self._pytest([str(file)], [], cpu=600, wait=300)
         spoiled = {test for test, outcome, *_ in reports if outcome != "passed"}
+        if spoiled:
+            print(f"{len(spoiled)} tests of {file.name} do not pass here, and are left out.")
         seconds: dict[str, float] = defaultdict(float)
         for test, _, duration, _ in reports:
             seconds[test] += duration
