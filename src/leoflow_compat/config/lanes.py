@@ -4,7 +4,16 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Literal
 
-Evidence = Literal["real server", "emulator", "unit tests", "imports only"]
+Evidence = Literal[
+    "real server",
+    "in process",
+    "emulator",
+    "our own fake",
+    "unit tests",
+    "imports only",
+    "does not import",
+]
+"""What a verdict rests on, strongest first."""
 
 
 class Scope(Enum):
