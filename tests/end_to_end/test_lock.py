@@ -39,6 +39,26 @@ def test_a_lock_holds_what_the_first_patch_of_its_python_needs(sandbox):
     assert "iniconfig" in read_lockfile(sandbox.root / f"locks/3.2/{name}.txt").user
 
 
+def test_a_provider_younger_than_a_minor_takes_the_next_date_by_which_it_had_a_release(sandbox):
+    index = Index(sandbox)
+    sandbox.append("matrix.toml", '[[airflow]]\nversion = "3.3.0"\nreleased = 2026-09-17T08:40:00Z')
+    months = {"old": ["04", "07"], "young": ["07", "08", "10"], "youngest": ["10", "11"]}
+    for name, released in months.items():
+        sandbox.write(f"smoke/{name}/test_it.py", "")
+        entry = f'[providers.{name}]\ntier = "official"\ndistribution = "{name}-provider"'
+        sandbox.append("matrix.toml", entry)
+        for month in released:
+            index.add(f"{name}-provider", f"{int(month)}.0", f"2026-{month}-01T00:00:00Z")
+    sandbox.run("lock", "3.2", status=0)
+    locks = {name: read_lockfile(sandbox.root / f"locks/3.2/{name}.txt") for name in months}
+    pins = {name: lock.user[f"{name}-provider"] for name, lock in locks.items()}
+    assert pins == {"old": "4.0", "young": "8.0", "youngest": "11.0"}
+
+    # Only the provider's own age moves the date.
+    sandbox.replace("matrix.toml", '"old-provider"', '"old-provider"\nneeds = ["young-provider"]')
+    assert "Could not resolve old-3.2" in sandbox.run("lock", "old-3.2", status=1)
+
+
 def test_an_index_that_fails_is_not_named_in_the_reports(sandbox):
     sandbox.provider()
     cut_off(sandbox)

@@ -222,8 +222,11 @@ def _broken_references(
         yield "airflow: two entries have the same minor. Keep the newest patch of each."
     lists = {f"tiers.{tier}": wanted for tier, wanted in matrix.tiers.items()}
     lists |= {"upstream.minors": matrix.upstream.minors, "sweep.minors": matrix.sweep.minors}
+    words = grid.meanings(matrix.minors)
     for key, wanted in lists.items():
-        yield from unknown(key, "minor", wanted, [*minors, "all", "newest"])
+        yield from unknown(key, "minor", wanted, list(words))
+        if "leoflow" in wanted and not grid.expand(wanted, matrix.minors):
+            yield f'{key}: "leoflow" means no minor, as no [[airflow]] entry has a leoflow key.'
     yield from unknown("upstream.tiers", "tier", matrix.upstream.tiers, list(matrix.tiers))
     yield from unknown("sweep.needs", "provider", list(matrix.sweep.needs), providers)
     for name, provider in matrix.providers.items():

@@ -46,10 +46,10 @@ class Resolver:
                 also = [*self._providers(cell, locked), *self._matrix.upstream.packages]
                 return self._remembered(
                     [cell.name, self._source(cell), locked.digest],
-                    lambda: self.resolve(cell, cell.airflow.released, also, locked.pins),
+                    lambda: self.dated(cell, also, locked.pins),
                 )
             case PinSource.FLOOR:
-                return self._as_of_release(cell)
+                return self._remembered([cell.name, self._source(cell)], lambda: self.dated(cell))
             case PinSource.RELEASE_DATE:
                 with contextlib.suppress(UninstallableError):
                     return self._as_of_release(cell)
@@ -73,6 +73,17 @@ class Resolver:
         del lock.user[SHIM]
         return lock
 
+    def dated(
+        self, cell: Cell, also: Sequence[str] = (), preferred: Pins | None = None
+    ) -> Lockfile:
+        """As of the minor's release, or of `_first_date` for a provider that is younger."""
+        try:
+            return self.resolve(cell, cell.airflow.released, also, preferred)
+        except UninstallableError:
+            if (until := self._first_date(cell)) == cell.airflow.released:
+                raise
+        return self.resolve(cell, until, also, preferred)
+
     def for_reference(self, cell: Cell, lock: Lockfile) -> Lockfile:
         """Real Airflow with the same providers, and the same other releases where it allows."""
         wanted = [f"{SHIM}=={cell.airflow.version}", *self._providers(cell, lock)]
@@ -95,6 +106,17 @@ class Resolver:
     def _as_of_release(self, cell: Cell) -> Lockfile:
         key = [cell.name, self._source(cell)]
         return self._remembered(key, lambda: self.resolve(cell, cell.airflow.released))
+
+    def _first_date(self, cell: Cell) -> datetime | None:
+        """The first minor's date, from the cell's own on, by which its provider had a release."""
+        provider = cell.requirements(self._matrix)[:1]
+        doing = f"find the first release for {cell.name}"
+        for date in sorted(release.released for release in self._matrix.airflow):
+            if date >= cell.airflow.released:
+                with contextlib.suppress(UninstallableError):
+                    resolve(self._uv, provider, doing=doing, until=date, dependencies=False)
+                    return date
+        return None
 
     def _providers(self, cell: Cell, lock: Lockfile) -> list[str]:
         own = cell.distribution(self._matrix)

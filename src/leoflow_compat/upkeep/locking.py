@@ -21,7 +21,7 @@ def lockfiles(resolver: Resolver, cells: Sequence[Cell]) -> dict[Path, str]:
     """Each cell's file, by its path in a project."""
 
     def render(cell: Cell) -> tuple[Path, str]:
-        return cell.lockfile, resolver.resolve(cell, cell.airflow.released).render()
+        return cell.lockfile, resolver.dated(cell).render()
 
     executor = ThreadPoolExecutor(4)
     try:

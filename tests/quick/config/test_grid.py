@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import tomli
 from sandbox import REPOSITORY
 
@@ -13,7 +15,22 @@ def names(*words):
 
 
 def test_minors_sort_as_numbers():
-    assert grid.expand(["newest", "3.2"], ["3.10", "3.9", "3.2"]) == ["3.2", "3.10"]
+    releases = dict.fromkeys(["3.10", "3.9", "3.2"], SimpleNamespace(leoflow=[]))
+    assert grid.expand(["newest", "3.2"], releases) == ["3.2", "3.10"]
+
+
+def test_leoflow_means_the_minors_that_its_releases_use():
+    uses = {"3.1": [], "3.3": ["0.5"], "3.2": ["0.4"], "3.4": []}
+    releases = {minor: SimpleNamespace(leoflow=used) for minor, used in uses.items()}
+    assert grid.expand(["leoflow"], releases) == ["3.2", "3.3"]
+
+
+def test_every_tier_and_the_sweep_cover_the_minors_of_leoflow_and_the_newest():
+    matrix = REAL.matrix
+    due = {minor for minor, release in matrix.minors.items() if release.leoflow}
+    due.add(list(matrix.minors)[-1])
+    for word in [*matrix.tiers, "sweep"]:
+        assert due <= {cell.minor for cell in select(REAL, [word])}, word
 
 
 def test_nox_and_the_harness_name_the_same_cells():

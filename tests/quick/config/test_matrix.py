@@ -45,6 +45,11 @@ def load(tmp_path, content):
             "providers.imap: there is no smoke folder. Create ",
         ),
         (GOOD.replace('["all"]', '["3.9"]'), 'tiers.official: unknown minor "3.9"'),
+        (GOOD.replace('["all"]', '["leoflw"]'), 'unknown minor "leoflw". Did you mean leoflow?'),
+        (
+            GOOD.replace('["all"]', '["leoflow"]'),
+            'tiers.official: "leoflow" means no minor',
+        ),
         (GOOD + 'distribution = "a @ file:///a.whl"', "distribution: a lock holds names and"),
         (GOOD + 'distribution = "a==1"', 'distribution: "a==1" must look like'),
         (GOOD + 'needs = ["a @ file:///a.whl"]', "needs[1]: a lock holds names and versions"),
