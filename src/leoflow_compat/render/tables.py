@@ -11,7 +11,7 @@ from leoflow_compat.config.lanes import LANES, LOCKED, SWEEP, UPSTREAM, Evidence
 from leoflow_compat.config.project import Project
 from leoflow_compat.errors import CompatError
 from leoflow_compat.render.templating import render
-from leoflow_compat.results import conflict, support
+from leoflow_compat.results import class_table, conflict, support
 from leoflow_compat.results.merge import Merger
 from leoflow_compat.results.status import GREEN
 from leoflow_compat.results.store import ResultStore
@@ -32,6 +32,7 @@ def pages(project: Project, record: Support) -> dict[Path, str]:
     files = {
         project.reports / support.FILE: record.render(),
         project.reports / "README.md": page("overall.md.j2"),
+        **record.class_files(project.reports),
     }
     for minor, airflow in matrix.minors.items():
         text = page("minor.md.j2", minor=minor, airflow=airflow)
@@ -72,6 +73,8 @@ def update(project: Project, *, write: bool) -> tuple[list[Path], list[str]]:
         raise CompatError(f"{foreign[0]} is not a generated table. Move it, or run elsewhere.")
     pattern = re.compile(r"airflow-\d+\.\d+\.md|providers\.md|upstream\.md")
     ours = [path for path, is_ours in tables.items() if is_ours and pattern.fullmatch(path.name)]
+    class_files = project.reports.glob(f"{class_table.FOLDER}/*.tsv")
+    ours += [path for path in class_files if class_table.HEADER.encode() in path.read_bytes()]
     dropped = sorted(set(ours) - set(files))
     if write:
         for path in changed:
@@ -92,7 +95,8 @@ def _resolved(project: Project, merger: Merger) -> Support:
                 f"{path} has a merge conflict whose markers are incomplete. "
                 f"Bring them back with `git checkout --merge reports/{support.FILE}`."
             ) from None
-        return merger.combine(Support.parse(side, path) for side in sides)
+        records = (Support.parse(side, path) for side in sides)
+        return merger.combine(record.with_classes_from(path.parent) for record in records)
 
 
 class _View:

@@ -8,10 +8,12 @@ from leoflow_compat.config.cell import Cell, every_cell
 from leoflow_compat.config.lanes import LANES
 from leoflow_compat.config.project import Project
 from leoflow_compat.packages.shim_release import ShimRelease
+from leoflow_compat.results.classes import strength
 from leoflow_compat.results.inputs import Inputs
 from leoflow_compat.results.result import Identity, Result, Verdict
+from leoflow_compat.results.status import GREEN
 from leoflow_compat.results.store import ResultStore
-from leoflow_compat.results.support import Entry, FailedTest, Support
+from leoflow_compat.results.support import Entry, FailedTest, Support, class_digest
 
 # Without the shim's digest, an entry stays the verdict of the shim that it names.
 _PUBLISHED_INPUTS = ("airflow", "python_wanted", "lock", "smoke", "gaps", "needs", "settings")
@@ -51,6 +53,8 @@ class Merger:
         """None if this entry of a merged record is a verdict that holds for the checkout."""
         if entry.status in ("error", "not-run"):
             return "have no verdict from their last run"
+        if entry.has_lost_classes:
+            return "lack their lines in reports/classes"
         if not self._has_same_inputs(entry):
             return "have other inputs now"
         if self._holds_for_shim(entry):
@@ -76,7 +80,7 @@ class Merger:
         if entry.was:
             return entry
         holds = self._holds_for_shim(entry)
-        if not self._has_same_inputs(entry) or ("shim" in entry.inputs and not holds):
+        if not self._is_intact(entry) or ("shim" in entry.inputs and not holds):
             # With all its inputs, any checkout can tell whether the entry is still stale.
             return entry.shown_as("stale")
         shim = self.release.name if holds and self.release.is_made else entry.shim
@@ -91,7 +95,10 @@ class Merger:
         return True, self._holds(last), date, last.status == "fail", bool(last.reference)
 
     def _holds(self, entry: Entry) -> bool:
-        return self._has_same_inputs(entry) and self._holds_for_shim(entry)
+        return self._is_intact(entry) and self._holds_for_shim(entry)
+
+    def _is_intact(self, entry: Entry) -> bool:
+        return self._has_same_inputs(entry) and not entry.has_lost_classes
 
     def _has_same_inputs(self, entry: Entry) -> bool:
         now = self._inputs(entry.cell)
@@ -127,6 +134,14 @@ def _from_result(found: Result, last: Entry | None) -> Entry:
         for case in found.cases
         if case.outcome == "failed" and not (is_gated and case.excused_by_airflow)
     ]
+    if is_gated and fields["reference"]:
+        fields["reference"] = fields["reference"].model_copy(update={"fail_only_there": []})
+    # A red cell vouches for no class's work, but it does tell which modules import.
+    classes = [
+        each
+        for each in found.classes
+        if found.status in GREEN or strength(each.level) <= strength("imports only")
+    ]
     return Entry(
         **fields,
         status=found.status,
@@ -135,4 +150,6 @@ def _from_result(found: Result, last: Entry | None) -> Entry:
         findings=findings,
         inputs=_published(found.inputs, "shim"),
         reach=found.reach,
+        classes=classes,
+        class_digest=class_digest(classes),
     )

@@ -12,6 +12,7 @@ from leoflow_compat.config.cell import Cell
 from leoflow_compat.config.lanes import Evidence
 from leoflow_compat.config.matrix import LaneName, Matrix
 from leoflow_compat.packages.shim_source import ShimSource
+from leoflow_compat.results.classes import ClassEvidence
 from leoflow_compat.results.reach import Reach
 from leoflow_compat.results.record import Record, Stored
 from leoflow_compat.results.status import LABELS, NOTHING_TO_TEST, RED, Status
@@ -157,6 +158,7 @@ class Result(Verdict, Stored):
     reach: Reach | None = None
     log: str | None = None
     cases: list[TestOutcome] = []
+    classes: list[ClassEvidence] = []
 
     def holds_for(self, shim: ShimSource) -> bool:
         """Whether this shim is the one that was tested, as far as the cell can tell."""

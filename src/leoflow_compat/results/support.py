@@ -2,16 +2,23 @@
 
 import datetime
 import json
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
+from typing_extensions import Self
 
 from leoflow_compat.config.project import Project
+from leoflow_compat.results import class_table, conflict
+from leoflow_compat.results.class_table import ClassTable
+from leoflow_compat.results.classes import ClassEvidence, ProviderClass
 from leoflow_compat.results.conflict import ConflictError
 from leoflow_compat.results.reach import Reach
 from leoflow_compat.results.record import Record, Stored
 from leoflow_compat.results.result import Cause, Result, Verdict
 from leoflow_compat.results.status import GREEN, LABELS, NOTHING_TO_TEST, ShownStatus, Status
+from leoflow_compat.system.storage import digest, write_atomically
 
 FILE = "support.json"
 
@@ -33,6 +40,14 @@ class Entry(Verdict):
     findings: list[FailedTest] = []
     inputs: dict[str, str] = {}
     reach: Reach | None = None
+    classes: list[ClassEvidence] = Field(default=[], exclude=True)
+    """They are stored in the provider's class table."""
+    class_digest: str | None = None
+    """Ties that table to this verdict, so that no edit or merge can give it another's levels."""
+
+    @property
+    def has_lost_classes(self) -> bool:
+        return bool(self.class_digest) and not self.classes
 
     @property
     def label(self) -> str:
@@ -91,6 +106,47 @@ class Support(Stored):
     New ones go at the end, so that the line of no other cell changes.
     """
 
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return super().load(path).with_classes_from(path.parent)
+
+    def save(self, path: Path) -> None:
+        for file, text in self.class_files(path.parent).items():
+            write_atomically(file, text)
+        super().save(path)
+
+    def classes(self) -> dict[str, list[ProviderClass]]:
+        """By provider."""
+        return {provider: table.classes() for provider, table in self._class_tables().items()}
+
+    def class_files(self, folder: Path) -> dict[Path, str]:
+        tables = self._class_tables()
+        return {class_table.path(folder, name): table.render() for name, table in tables.items()}
+
+    def with_classes_from(self, folder: Path) -> Self:
+        """Each entry gets the classes that fit its digest, from either side of a conflict."""
+        stored: dict[tuple[str, str | None], list[ClassEvidence]] = {}
+        for file in filter(Path.is_file, folder.glob(f"{class_table.FOLDER}/*.tsv")):
+            for side in set(conflict.sides(file.read_bytes())):
+                table = ClassTable.parse(file.stem, side.decode(errors="replace"))
+                for cell, found in (table.current | table.not_current).items():
+                    stored[f"{file.stem}-{cell}", class_digest(found)] = found
+        cells = [
+            entry.model_copy(update={"classes": stored.get((entry.cell, entry.class_digest), [])})
+            for entry in self.cells
+        ]
+        return self.model_copy(update={"cells": cells})
+
+    def _class_tables(self) -> dict[str, ClassTable]:
+        tables: dict[str, ClassTable] = {}
+        for entry in self.cells:
+            # The provider names a file, and only the cell's name is known to be safe for that.
+            if entry.classes and entry.cell.startswith(f"{entry.provider}-"):
+                table = tables.setdefault(entry.provider, ClassTable(entry.provider))
+                cells = table.not_current if entry.was else table.current
+                cells[entry.cell.removeprefix(f"{entry.provider}-")] = entry.classes
+        return tables
+
     def render(self) -> str:
         """JSON with a cell a line, so that a diff names the cells that changed."""
         reached = {path for entry in self.cells if entry.reach for path in entry.reach.paths}
@@ -116,6 +172,11 @@ class Support(Stored):
                 if isinstance(cell, dict) and isinstance(cell.get("reach"), str):
                     cell["reach"] = Reach.unpacked(cell["reach"], paths)
         return data
+
+
+def class_digest(classes: Iterable[ClassEvidence]) -> str | None:
+    levels = sorted((each.path, each.level) for each in classes)
+    return digest(levels) if levels else None
 
 
 def published(project: Project) -> Support:
