@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, Literal, get_args
 
 from packaging.requirements import Requirement
 from packaging.version import Version
@@ -99,6 +99,9 @@ class Service(Settings):
     command: list[str] = []
     env: dict[str, str] = {}
     ready: str = ""
+    unprivileged: bool = False
+    """For a server that refuses root: root runs it as nobody."""
+    stop_signal: Literal["SIGKILL", "SIGINT", "SIGQUIT", "SIGTERM"] = "SIGKILL"
 
 
 class Provider(Settings):
@@ -251,11 +254,17 @@ def _broken_services(matrix: Matrix) -> Iterator[str]:
                 yield f"{key}.ready: add the text that the server prints once it serves."
             of_server = service.model_dump(include={"command", "env", "ready"})
             yield from placeholders.mistakes(key, of_server, placeholders.OF_SERVER)
+            if "prefix" in placeholders.used(service) and not service.conda:
+                yield f"{key}: ${{prefix}} is the folder of its conda packages. Add conda."
+            if service.unprivileged and (service.pip or service.npm):
+                yield (
+                    f"{key}.unprivileged: that user may not reach root's Python or cache. "
+                    "Take every package from conda, and none from pip or npm."
+                )
         elif name not in DATABASES:
             yield f"{key}.command: add one. Only {', '.join(DATABASES)} are built in."
         elif not (service.image and service.conda):
             yield f"{key}: add both image and conda, for a container and for a local server."
         of_cell = service.model_dump(include=set(Settings.model_fields))
-        yield from placeholders.mistakes(
-            key, of_cell, (*placeholders.OF_SERVER, *placeholders.OF_CELL)
-        )
+        known = (*(placeholders.OF_SERVER if service.command else ()), *placeholders.OF_CELL)
+        yield from placeholders.mistakes(key, of_cell, known)

@@ -6,7 +6,7 @@ from typing import Any
 
 from leoflow_compat.config.document import suggest
 
-OF_SERVER = ("port", "password", "key", "data", "smoke")
+OF_SERVER = ("port", "password", "key", "data", "prefix", "smoke")
 OF_CELL = ("namespace", "folder", "password", "smoke")
 _PLACEHOLDER = re.compile(r"\$\{(\w+)\}")
 

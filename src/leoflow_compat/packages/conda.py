@@ -1,14 +1,18 @@
 """Installs programs from conda-forge with py-rattler, so that users need no conda."""
 
+import json
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from leoflow_compat.system.cache import Cache
 from leoflow_compat.system.storage import digest
 from leoflow_compat.system.supervisor import Supervisor
+
+# Its arguments are a file for the environment, and the scripts. As in conda, one may fail.
+_ACTIVATE = 'for script in "${@:2}"; do . "$script"; done; /usr/bin/env -0 > "$1"'
 
 
 class Conda:
@@ -33,6 +37,23 @@ class Conda:
             )
 
         return self._cache.folder(_name(specs), install)
+
+    def activated(self, prefix: Path, env: Mapping[str, str]) -> dict[str, str]:
+        """`env` with what the packages in `prefix` set on `conda activate`, such as JAVA_HOME."""
+        found = {**env, "CONDA_PREFIX": str(prefix)}
+        for path in sorted(prefix.glob("etc/conda/env_vars.d/*.json")):
+            found |= json.loads(path.read_text(encoding="utf-8"))
+        if not (scripts := sorted(prefix.glob("etc/conda/activate.d/*.sh"))):
+            return found
+        listing = self._supervisor.scratch("activation") / "env"
+        self._supervisor.run_or_raise(
+            ["bash", "-c", _ACTIVATE, "activate", listing, *scripts],
+            doing="activate the packages from conda-forge",
+            limit=self._limit,
+            env=found,
+        )
+        entries = os.fsdecode(listing.read_bytes()).split("\0")[:-1]
+        return {name: value for name, _, value in (each.partition("=") for each in entries)}
 
     def builds(self, specs: Sequence[str]) -> list[str]:
         """The installed builds of the packages that `specs` name."""

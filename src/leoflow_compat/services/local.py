@@ -12,7 +12,7 @@ from leoflow_compat.services.product import Admin, Product
 from leoflow_compat.services.server import Starter
 from leoflow_compat.system.cache import Cache
 from leoflow_compat.system.storage import digest
-from leoflow_compat.system.supervisor import NOBODY, Command
+from leoflow_compat.system.supervisor import Command
 
 _ENV = {"PATH": os.defpath, "LC_ALL": "C", "TZ": "UTC"}
 
@@ -43,9 +43,7 @@ class Local:
         password = self.starter.passwords.plain()
         (folder / "password").write_text(password)
         command = product.initialise(programs, folder, password)
-        if os.geteuid() == 0:
-            for path in (folder, *folder.iterdir()):
-                os.chown(path, NOBODY, NOBODY)
+        server.hand_over(folder)
         if command:
             self._run(command, "initialise", unprivileged=True)
 

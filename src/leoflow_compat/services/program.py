@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shutil
+import signal
 import subprocess
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -60,17 +61,19 @@ class Program:
         return " ".join([*builds, *self.service.pip, *self.service.npm]) or "standard library"
 
     def start(self) -> RunningProgram:
-        folders = []
-        if self.service.conda:
-            folders.append(self.conda.prefix(self.service.conda) / "bin")
+        prefix = self.conda.prefix(self.service.conda) if self.service.conda else None
+        folders = [prefix / "bin"] if prefix else []
         if self.service.npm:
             name = f"servers/{digest(self.service.npm, folders)}"
             modules = self.cache.folder(name, partial(self._install_npm, folders))
             folders.append(modules / "node_modules" / ".bin")
-        name = f"servers/{digest(self.service.pip, self.uv.python.path, self.uv.python.version)}"
-        python = self.cache.folder(name, self._install_pip) / "bin"
-        path = os.pathsep.join([*map(str, [python, *folders]), os.defpath])
-        return server.on_free_ports(lambda: self._serve(path))
+        # The cells' Python may lie where only root can go.
+        if not self.service.unprivileged:
+            python = self.uv.python
+            name = f"servers/{digest(self.service.pip, python.path, python.version)}"
+            folders.insert(0, self.cache.folder(name, self._install_pip) / "bin")
+        path = os.pathsep.join([*map(str, folders), os.defpath])
+        return server.on_free_ports(lambda: self._serve(path, prefix))
 
     def _install_pip(self, folder: Path) -> None:
         self.uv.create_venv(folder)
@@ -91,7 +94,7 @@ class Program:
             env={**os.environ, "PATH": path, "npm_config_cache": str(folder.parent / "npm")},
         )
 
-    def _serve(self, path: str) -> RunningProgram:
+    def _serve(self, path: str, prefix: Path | None) -> RunningProgram:
         service, supervisor = self.service, self.starter.supervisor
         folder = supervisor.scratch(self.name)
         (folder / "data").mkdir()
@@ -102,27 +105,41 @@ class Program:
             "password": self.starter.passwords.punctuated(),
             "key": self.starter.passwords.key(),
             "data": str(folder / "data"),
+            "prefix": str(prefix or ""),
             "smoke": str(self.smoke()),
         }
-        command = [
-            str(self.smoke(word.partition("/")[2])) if word.startswith("${smoke}/") else word
-            for word in service.command
-        ]
-        command, env, ready = placeholders.fill([command, service.env, service.ready], values)
-        if not shutil.which(command[0], path=path):
+        command = [self._located(word, folder) for word in service.command]
+        command, own, ready = placeholders.fill([command, service.env, service.ready], values)
+        env = {
+            **clean_environment(folder),
+            "PATH": path,
+            "PYTHONUNBUFFERED": "1",
+            # Its packages are compiled at install, where the cache can vouch for the files.
+            "PYTHONDONTWRITEBYTECODE": "1",
+        }
+        env = (self.conda.activated(prefix, env) if prefix else env) | own
+        if not shutil.which(command[0], path=env["PATH"]):
             raise InfrastructureError(f"The {self.name} server has no program {command[0]}.")
+        if service.unprivileged:
+            server.hand_over(folder)
         process = self.starter.spawn(
             self.name,
             command,
             folder=folder / "data",
-            env={
-                **clean_environment(folder),
-                "PATH": path,
-                "PYTHONUNBUFFERED": "1",
-                # Its packages are compiled at install, where the cache can vouch for the files.
-                "PYTHONDONTWRITEBYTECODE": "1",
-                **env,
-            },
+            env=env,
             is_ready=lambda output: ready in output and not server.is_closed(ports["port"]),
+            unprivileged=service.unprivileged,
+            stop_signal=signal.Signals[service.stop_signal],
         )
         return RunningProgram(self.identity(), process, ports, values, supervisor)
+
+    def _located(self, word: str, folder: Path) -> str:
+        """The path of a word that names a file of smoke/. Any other word stays as it is."""
+        if not word.startswith("${smoke}/"):
+            return word
+        name = word.partition("/")[2]
+        path = self.smoke(name)
+        # The project too may lie where only root can go.
+        if self.service.unprivileged and path.is_file():
+            return str(shutil.copy(path, folder / name.replace("/", "-")))
+        return str(path)

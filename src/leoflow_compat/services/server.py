@@ -1,5 +1,6 @@
 """What every kind of service offers a cell."""
 
+import os
 import signal
 import socket
 import subprocess
@@ -14,7 +15,7 @@ from leoflow_compat.config.matrix import Limits, Settings
 from leoflow_compat.errors import InfrastructureError
 from leoflow_compat.system.failure import with_reason
 from leoflow_compat.system.passwords import Passwords
-from leoflow_compat.system.supervisor import Command, Supervisor, read_output
+from leoflow_compat.system.supervisor import NOBODY, Command, Supervisor, read_output
 
 LOOPBACK = "127.0.0.1"
 T = TypeVar("T")
@@ -70,6 +71,13 @@ def is_closed(port: int) -> bool:
     except OSError as error:
         return isinstance(error, ConnectionRefusedError)
     return False
+
+
+def hand_over(folder: Path) -> None:
+    """Give a folder and all in it to the user that runs an unprivileged server."""
+    if os.geteuid() == 0:
+        for path in (folder, *folder.rglob("*")):
+            os.chown(path, NOBODY, NOBODY)
 
 
 def on_free_ports(start: Callable[[], T]) -> T:

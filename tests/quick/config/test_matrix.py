@@ -12,6 +12,7 @@ from leoflow_compat.errors import CompatError
 
 PROVIDER = '\n[providers.postgres]\ntier = "official"\nservices = ["postgres"]\n'
 GOOD = HEAD + PROVIDER
+SERVER = '[services.own]\ncommand = ["own"]\nready = "up"\n'
 
 
 def load(tmp_path, content):
@@ -68,6 +69,16 @@ def load(tmp_path, content):
         (GOOD + '[[gaps]]\nprovider = "postgres"\ntests = ["x"]\nreason = " "', "gaps[1].reason: "),
         (GOOD + 'connections.c = { conn_type = "x", port = "abc" }', "c.port: "),
         (GOOD + "[services.kafka]", "services.kafka.command: add one"),
+        (
+            GOOD + SERVER + 'variables = { home = "${prefix}" }',
+            "services.own: ${prefix} is the folder of its conda packages. Add conda.",
+        ),
+        (GOOD + SERVER + 'unprivileged = true\npip = ["a"]', "none from pip or npm"),
+        (GOOD + SERVER + 'stop_signal = "INT"', "services.own.stop_signal: "),
+        (
+            GOOD + '[services.redis.variables]\nhome = "${prefix}"',
+            "services.redis: unknown placeholder ${prefix}",
+        ),
         (GOOD.encode("utf-16"), "not UTF-8 text"),
     ],
     ids=lambda value: value if len(value) < 100 else "",
