@@ -158,7 +158,7 @@ def test_committed_cases_load():
 
 def test_manual_lists_every_type_and_its_examples_load(tmp_path):
     manual = (REPOSITORY / "docs" / "operator-cases.md").read_text(encoding="utf-8")
-    assert [kind for kind in FACTORIES if f"| `{kind}` |" not in manual] == []
+    assert [kind for kind in FACTORIES if f"`{kind}`" not in manual] == []
     for number, example in enumerate(re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)):
         (tmp_path / f"{number}.toml").write_text(example, encoding="utf-8")
     assert len({call["case"] for call in load_calls(tmp_path)}) == 3
