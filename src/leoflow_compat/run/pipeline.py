@@ -64,6 +64,7 @@ def evaluate(stages: Stages, cell: Cell, earlier: Result | None, trace: Trace) -
         inputs=plan.inputs if plan else sources,
         reach=Reach.for_paths(paths, stages.inputs.shim),
         services=on_shim.services if on_shim else {},
+        classes=on_shim.classes if on_shim else [],
         stages={name: round(seconds, 2) for name, seconds in trace.seconds.items()},
         finished=datetime.now(timezone.utc).replace(microsecond=0),
         seconds=round(time.monotonic() - trace.started, 2),

@@ -16,8 +16,9 @@ from leoflow_compat.config.cell import TEST_TOOLS, Cell
 from leoflow_compat.config.matrix import Matrix
 from leoflow_compat.errors import CompatError, InfrastructureError
 from leoflow_compat.packages.venv import Venv
+from leoflow_compat.results.classes import ClassEvidence
 from leoflow_compat.results.result import ServiceVersion, TestOutcome
-from leoflow_compat.run import environment, events, recording
+from leoflow_compat.run import class_evidence, environment, events, recording
 from leoflow_compat.run.redaction import Redactor
 from leoflow_compat.run.suite import Suite
 from leoflow_compat.run.trace import Trace
@@ -32,6 +33,7 @@ class SuiteRun:
     cases: list[TestOutcome]
     services: dict[str, ServiceVersion]
     shim_paths: set[str]
+    classes: list[ClassEvidence]
 
 
 class Job(TypedDict):
@@ -82,9 +84,15 @@ class SuiteRunner:
                 servers = {name: self._pool.get(name) for name in suite.services}
                 env = environment.base(venv, folder) | self._lease(suite, servers, folder, stack)
             job, calls, log = folder / ".job", folder / ".calls", folder / ".events"
-            job.write_text(json.dumps(self._job(cell, suite, venv)))
+            orders, work = self._job(cell, suite, venv), folder / ".work"
+            job.write_text(json.dumps(orders))
             calls.write_text(json.dumps(suite.calls))
             log.touch()
+            work.touch()
+            if class_evidence.is_measured(cell, self._matrix) and not venv.has_real_airflow:
+                env["LEOFLOW_CLASSES"] = class_evidence.settings(
+                    work, orders["packages"], has_tests=bool(suite.root)
+                )
             env |= {"LEOFLOW_CASES": str(calls), "LEOFLOW_EVENTS": str(log)}
             command = [venv.python, environment.IN_CELL / "leoflow_cell.py", job]
             reached = (
@@ -102,6 +110,13 @@ class SuiteRunner:
                 for name, server in servers.items():
                     if not server.is_alive():
                         raise InfrastructureError(f"The {name} server died while the tests ran.")
+            classes = class_evidence.read(
+                work.read_text("utf-8"),
+                found,
+                venv.distributions[cell.distribution(self._matrix)],
+                cell.evidence(self._matrix),
+                has_services=bool(servers),
+            )
             with trace.timing("services"):
                 stack.close()
         prefix = f"{cell.provider}/"
@@ -109,6 +124,7 @@ class SuiteRunner:
             [case.model_copy(update={"name": case.name.removeprefix(prefix)}) for case in found],
             {n: ServiceVersion(backend=s.backend, version=s.version) for n, s in servers.items()},
             shim_paths,
+            classes,
         )
 
     def _lease(

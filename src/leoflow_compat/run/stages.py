@@ -14,6 +14,7 @@ from leoflow_compat.packages.lockfile import SHIM, Lockfile, Pins
 from leoflow_compat.packages.toolchain import Toolchain
 from leoflow_compat.packages.venv import Venv
 from leoflow_compat.results import diagnosis
+from leoflow_compat.results.classes import ClassEvidence
 from leoflow_compat.results.diagnosis import Diagnosis, Observations, OutcomeIndex
 from leoflow_compat.results.inputs import Inputs
 from leoflow_compat.results.result import INSTALL, ServiceVersion, TestOutcome
@@ -47,6 +48,7 @@ class ShimRun:
     """What it loaded or looked for in the shim."""
     is_settled: bool
     """No failure is left for real Airflow to explain."""
+    classes: list[ClassEvidence]
 
 
 class Stages:
@@ -104,7 +106,8 @@ class Stages:
                 retry, paths = second.cases, paths | second.shim_paths
         again = OutcomeIndex(retry)
         is_settled = all(again.passed(case.name) for case in failures)
-        return ShimRun(Observations(first.cases, retry), first.services, paths, is_settled)
+        observations = Observations(first.cases, retry)
+        return ShimRun(observations, first.services, paths, is_settled, first.classes)
 
     def run_on_airflow(self, plan: Plan, suite: Suite, shim: ShimRun, trace: Trace) -> Observations:
         """The shim's observations, with real Airflow's if they are needed or already known."""

@@ -17,6 +17,8 @@ from leoflow_compat.packages.distributions import Distribution
 if TYPE_CHECKING:
     from leoflow_compat.operator_cases.loading import CaseCall
 
+CLASS_FOLDERS = ("hooks", "operators", "sensors", "transfers")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Suite:
@@ -103,10 +105,12 @@ def unit_suite(tests: Path) -> Suite:
     )
 
 
+def class_modules(provider: Distribution) -> list[str]:
+    return sorted({module for folder in CLASS_FOLDERS for module in provider.modules(folder)})
+
+
 def import_suite() -> Suite:
     return Suite(
-        modules=lambda provider: sorted(
-            {*provider.modules("hooks"), *provider.modules("operators")}
-        ),
+        modules=class_modules,
         rates={"hooks": ".hooks.", "operators": ".operators."},
     )

@@ -9,14 +9,18 @@ import json
 import os
 import resource
 import sys
+import sysconfig
 import threading
 import traceback
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import Path
 from typing import Any
 
+import leoflow_classes
 import leoflow_tools
+import leoflow_work
 from leoflow_events import describe, emit
 
 # A test that prints without end must not fill the disk before its time is up.
@@ -70,7 +74,8 @@ def prove_airflow(version: str, *, real: bool) -> None:
         raise RuntimeError(f"Expected {wanted} {version}, not {airflow.__version__} in {site}.")
 
 
-def resolve_connection_types(distribution: str) -> None:
+def resolve_connection_types(distribution: str) -> dict[str, list[str]]:
+    """Gives the types that the provider's info names for each class."""
     from importlib.metadata import distribution as find
 
     def resolve(kind: str, expected: str) -> None:
@@ -82,12 +87,29 @@ def resolve_connection_types(distribution: str) -> None:
         if hook is None or not hook.hook_class_name:
             raise LookupError(f"The connection type {kind} resolves to no hook.")
 
+    types: dict[str, list[str]] = {}
     for entry in find(distribution).entry_points.select(group="apache_airflow_provider"):
         info: dict[str, Any] = {}
         attempt(f"provider info {entry.name}", lambda: info.update(entry.load()()))  # noqa: B023
         for each in info.get("connection-types", []):
-            kind = each["connection-type"]
-            attempt(f"connection type {kind}", partial(resolve, kind, each["hook-class-name"]))
+            kind, hook = each["connection-type"], each["hook-class-name"]
+            attempt(f"connection type {kind}", partial(resolve, kind, hook))
+            types.setdefault(hook, []).append(kind)
+    return types
+
+
+def list_classes(imports: dict[str, bool], types: dict[str, list[str]]) -> None:
+    site = Path(sysconfig.get_path("purelib"))
+    for module, does_import in imports.items():
+        if does_import:
+            found = list(leoflow_classes.in_module(sys.modules[module]))
+        else:
+            path = site.joinpath(*module.split("."))
+            file = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+            found = list(leoflow_classes.in_source(module, file))
+        for each in found:
+            each["connection_types"] += types.get(f"{module}.{each['name']}", [])
+        leoflow_work.write([each | {"imports": does_import} for each in found])
 
 
 def main(job: dict[str, Any]) -> int:
@@ -100,17 +122,19 @@ def main(job: dict[str, Any]) -> int:
     clean = attempt(
         "import airflow", partial(prove_airflow, job["version"], real=job["real"]), counted=False
     )
-    for module in job["modules"]:
-        clean &= attempt(
+    imports = {
+        module: attempt(
             f"import {module}", partial(importlib.import_module, module), counted=not job["pytest"]
         )
+        for module in job["modules"]
+    }
     if job["connection_types_of"]:
-        resolve_connection_types(job["connection_types_of"])
+        list_classes(imports, resolve_connection_types(job["connection_types_of"]))
     finders[finders.index(view)] = PathFinder
     if not job["pytest"]:
         return 0
     sys.stdout.flush()
-    if view.has_hidden or not clean:
+    if view.has_hidden or not (clean and all(imports.values())):
         # A module may remember that a package was absent, so the tests need a new interpreter.
         os.execv(sys.executable, [sys.executable, *sys.argv, _TESTS_ONLY])
     return run_tests(job)

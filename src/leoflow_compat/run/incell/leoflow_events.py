@@ -1,15 +1,19 @@
 """Tells the harness what happens in a cell, a line at a time, so that a crash loses nothing."""
 
 import importlib
-import json
 import linecache
 import os
 import re
 import sys
 import traceback
 from collections.abc import Iterator
+
+# Bound now, as a test's fixtures may still be mocking them when its outcome is written.
+from io import FileIO
+from json import dumps
 from typing import Any
 
+_EVENTS = os.environ.get("LEOFLOW_EVENTS", "")
 _MESSAGE_LIMIT = 2000
 _WORDINGS = (
     r"No module named '(?P<module>[\w.]+)'",
@@ -21,8 +25,13 @@ _COMPAT = re.compile(r"Could not import (module )?'(\w+)' from (?:any of: \()?'(
 
 
 def emit(name: str, outcome: str, **details: Any) -> None:
-    with open(os.environ["LEOFLOW_EVENTS"], "a", encoding="utf-8") as events:
-        events.write(json.dumps({"name": name, "outcome": outcome, **details}) + "\n")
+    append(_EVENTS, {"name": name, "outcome": outcome, **details})
+
+
+def append(path: str, record: dict[str, Any]) -> None:
+    """In one write, so that the lines of several processes do not mix."""
+    with FileIO(path, "a") as file:
+        file.write(f"{dumps(record)}\n".encode())
 
 
 def describe(error: BaseException) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from typing import Any
 
 import pytest
 from leoflow_events import describe, emit
+from leoflow_work import recorder
 
 _KEPT_OUTPUT = 20_000
 # Under xdist the controller hears every report, so the workers stay silent.
@@ -24,6 +25,8 @@ def pytest_runtest_makereport(
     item: pytest.Item, call: pytest.CallInfo[None]
 ) -> Generator[None, Any, Any]:
     report = yield
+    if recorder and call.when == "call":
+        recorder.finish_test(item.nodeid)
     report.leoflow = describe(call.excinfo.value) if call.excinfo and report.failed else {}
     if marker := item.get_closest_marker("departure"):
         report.leoflow["departure"] = " ".join(map(str, marker.args)) or "no reason is given"
@@ -47,6 +50,8 @@ def pytest_collectreport(report: pytest.CollectReport) -> None:
 
 
 def pytest_runtest_logstart(nodeid: str) -> None:
+    if recorder:
+        recorder.start_test()
     if not _IS_WORKER:
         emit(nodeid, "started")
 
