@@ -165,7 +165,7 @@ def test_a_provider_with_no_hook_or_operator_has_nothing_to_test(sandbox):
     sandbox.wheel("apache-airflow-providers-bare", "1.0", files)
     assert "nothing to test" in sandbox.run("matrix", "sweep", status=0)
     assert sandbox.result("bare-3.2-sweep")["status"] == "known-gap"
-    assert "| bare | none | nothing to test 1.0 |" in sandbox.read("reports/providers.md")
+    assert "| bare | nothing to test 1.0 |" in sandbox.read("reports/providers.md")
 
 
 def test_the_sweep_excuses_a_failed_install_only_if_it_fails_beside_airflow_too(sandbox):

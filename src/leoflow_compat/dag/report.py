@@ -1,7 +1,10 @@
 """What the parser tells of a DAG file, and what `check` makes of it. `--json` prints the latter."""
 
 from pathlib import Path
-from typing import Literal, TypedDict
+from typing import TYPE_CHECKING, Literal, TypedDict
+
+if TYPE_CHECKING:
+    from leoflow_compat.config.lanes import Evidence
 
 ProviderStatus = Literal[
     "inside", "outside", "unpinned", "untested", "failing", "brought", "missing"
@@ -55,12 +58,19 @@ class Parsed(TypedDict):
     notes: list[str]
 
 
+class ClassReport(ModuleImport):
+    name: str
+    level: "Evidence | None"
+    """None if no current verdict on this minor tells of the class."""
+
+
 class ProviderReport(TypedDict):
     distribution: str
     specifier: str
     status: ProviderStatus
     tested: dict[str, str] | None
     imports: list[ModuleImport]
+    classes: list[ClassReport]
 
 
 class DagReport(TypedDict):

@@ -7,7 +7,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 from leoflow_compat.config.grid import minor_of
-from leoflow_compat.dag import tables
+from leoflow_compat.dag import class_uses, tables
 from leoflow_compat.dag.leoflow_yaml import LeoflowYaml
 from leoflow_compat.dag.report import (
     ModuleImport,
@@ -84,6 +84,7 @@ class Review:
             "status": status,
             "tested": {key: str(end) for key, end in tested._asdict().items()} if tested else None,
             "imports": imports,
+            "classes": class_uses.find(imports, self._tested.levels(name)) if imports else [],
         }
 
     def _provider_problems(self, provider: ProviderReport) -> Iterator[Problem]:

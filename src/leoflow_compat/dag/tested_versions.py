@@ -15,11 +15,12 @@ from packaging.version import InvalidVersion, Version
 
 from leoflow_compat.config.document import read_text, read_toml
 from leoflow_compat.config.grid import PROVIDER_PREFIX
-from leoflow_compat.config.lanes import LANES
+from leoflow_compat.config.lanes import LANES, Evidence
 from leoflow_compat.config.project import Project
 from leoflow_compat.dag import releases
 from leoflow_compat.errors import CompatError
 from leoflow_compat.packages.lockfile import read_lockfile
+from leoflow_compat.results import class_table
 from leoflow_compat.results.status import GREEN
 
 
@@ -55,7 +56,9 @@ class TestedVersions:
             }
         self._versions: dict[str, list[Version]] = {}
         self._failing: dict[str, list[Version]] = {}
+        self._levels: dict[str, dict[str, Evidence]] = {}
         path = project.source("reports", "support.json")
+        self._reports = path.parent
         with _reading(path):
             record = json.loads(read_text(path) if path.exists() else '{"schema": 1, "cells": []}')
             if record["schema"] != 1:
@@ -86,6 +89,16 @@ class TestedVersions:
             if is_pin(wanted) or all(each <= version for each in green):
                 return version
         return None
+
+    def levels(self, name: str) -> dict[str, Evidence]:
+        """Those of a provider's classes, by path."""
+        if name not in self._levels:
+            named = (each for each in self._distributions if self.distribution(each) == name)
+            found = class_table.load(self._reports, next(named, name.removeprefix(PROVIDER_PREFIX)))
+            self._levels[name] = {
+                each.path: each.levels[self.minor] for each in found if self.minor in each.levels
+            }
+        return self._levels[name]
 
     def brought_by(self, name: str) -> list[str]:
         """The packages that come with a provider, as far as its lock tells."""

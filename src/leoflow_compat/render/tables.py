@@ -1,19 +1,18 @@
 """Renders the support record as Markdown: reports/, and the tables in the docs."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import partial
 from pathlib import Path
-from typing import get_args
 
 from leoflow_compat.config.document import read_text
-from leoflow_compat.config.lanes import LANES, LOCKED, SWEEP, UPSTREAM, Evidence
+from leoflow_compat.config.lanes import LANES, LOCKED, SWEEP, UPSTREAM
+from leoflow_compat.config.matrix import Matrix
 from leoflow_compat.config.project import Project
 from leoflow_compat.errors import CompatError
 from leoflow_compat.render.templating import render
-from leoflow_compat.results import class_table, conflict, support
+from leoflow_compat.results import class_table, classes, conflict, support
 from leoflow_compat.results.merge import Merger
-from leoflow_compat.results.status import GREEN
 from leoflow_compat.results.store import ResultStore
 from leoflow_compat.results.support import Entry, Support
 from leoflow_compat.system.storage import remove, write_atomically
@@ -27,8 +26,8 @@ _EMBEDDED = {"README.md": "short.md.j2", "docs/support.md": "docs.md.j2"}
 def pages(project: Project, record: Support) -> dict[Path, str]:
     """Every generated file, and what it should hold."""
     matrix = project.matrix
-    view = _View(record)
-    page = partial(render, view=view, matrix=matrix)
+    view = _View(record, matrix)
+    page = partial(render, view=view, matrix=matrix, levels=classes.LEVELS, kinds=classes.KINDS)
     files = {
         project.reports / support.FILE: record.render(),
         project.reports / "README.md": page("overall.md.j2"),
@@ -102,13 +101,15 @@ def _resolved(project: Project, merger: Merger) -> Support:
 class _View:
     """What the templates ask of the record."""
 
-    def __init__(self, record: Support) -> None:
+    def __init__(self, record: Support, matrix: Matrix) -> None:
+        self._classes = record.classes()
+        minors = matrix.minors
+        self.main_minor = max(reversed(minors), key=lambda minor: bool(minors[minor].leoflow))
+        """The newest that a Leoflow release uses, or else the newest."""
         self._places = {(e.provider, e.minor, e.lane): e for e in record.cells}
         self._lanes: dict[str, list[Entry]] = defaultdict(list)
-        self._providers: dict[str, list[Entry]] = defaultdict(list)
         for entry in record.cells:
             self._lanes[entry.lane].append(entry)
-            self._providers[entry.provider].append(entry)
 
     def at(self, provider: str, minor: str, lane: str = LOCKED.name) -> Entry | None:
         return self._places.get((provider, minor, lane))
@@ -119,14 +120,17 @@ class _View:
     def smoke(self, minor: str | None = None) -> list[Entry]:
         return self.lane(*(name for name in LANES if LANES[name].runs_smoke_tests), minor=minor)
 
-    def best_evidence(self, provider: str) -> str:
-        """The strongest that a green cell of the provider has."""
-        labels = [
-            entry.evidence
-            for entry in self._providers[provider]
-            if entry.status in GREEN and entry.tests.passed and not entry.has_nothing_to_test
-        ]
-        return min(labels, key=get_args(Evidence).index) if labels else "none"
+    def evidence(self, provider: str, minor: str, kind: classes.Kind | None = None) -> str:
+        return classes.line(self._classes.get(provider, ()), minor, kind) or "-"
+
+    def has_classes(self, provider: str) -> bool:
+        return bool(self._classes.get(provider))
+
+    def class_counts(self, minor: str) -> Counter[tuple[str, str]]:
+        """By kind and level, over the providers of the sweep."""
+        providers = {entry.provider for entry in self.lane(SWEEP.name)}
+        found = (each for name in providers for each in self._classes.get(name, ()))
+        return Counter((each.kind, each.levels[minor]) for each in found if minor in each.levels)
 
     def importing(self, minor: str, kind: str) -> tuple[int, int]:
         """Of the providers whose `kind` modules import on Airflow, how many do here too."""

@@ -130,6 +130,8 @@ def _lines(found: DagReport, notes: Iterable[str]) -> Iterator[str]:
         facts += [f"imported at {_place(place)}" for place in each["imports"][:1]]
         listed = each["distribution"] + each["specifier"]
         yield f"Provider {listed}: {'; '.join(filter(None, facts))}"
+        for used in each["classes"]:
+            yield f"  Evidence for {used['name']}: {used['level'] or 'none on this minor'}"
     for addition in found["added"]:
         yield f"`install` adds {addition['requirement']}: {addition['reason']}."
     if absent := dict.fromkeys(each["module"].partition(".")[0] for each in found["unresolved"]):
