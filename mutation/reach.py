@@ -11,14 +11,18 @@ from pathlib import Path
 
 # It keeps no file open, as tests count the descriptors of the shim's processes. It goes past
 # the methods of os.environ, which the parser replaces with functions that have probes themselves.
+# A process with an environment of its own, as the filter has, counts for the test that started it.
 _PROBE = """
-def __reached__(line, seen=set(), os=__import__("os")):
-    test = os.environ._data.get(b"PYTEST_CURRENT_TEST", b"").decode()
+with __import__("io").open({running!r}, "rb") as __running__:
+    __running__ = __running__.read()
+
+def __reached__(line, seen=set(), os=__import__("os"), starter=__running__):
+    test = os.environ._data.get(b"PYTEST_CURRENT_TEST", starter)
     if test and (test, line) not in seen:
         seen.add((test, line))
         try:
             log = os.open({log!r}, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
-            os.write(log, f"{file}\\t{{line}}\\t{{test}}\\n".encode())
+            os.write(log, f"{file}\\t{{line}}\\t".encode() + test + b"\\n")
             os.close(log)
         except OSError:
             pass
@@ -26,7 +30,8 @@ def __reached__(line, seen=set(), os=__import__("os")):
 
 
 @functools.cache
-def with_probes(source: str, file: str, log: Path) -> str:
+def with_probes(source: str, file: str, log: Path, running: Path) -> str:
+    """`running` is a file that names the current test, as PYTEST_CURRENT_TEST does."""
     tree = ast.parse(source)
     for node in list(ast.walk(tree)):
         for field in ("body", "orelse", "finalbody"):
@@ -34,7 +39,7 @@ def with_probes(source: str, file: str, log: Path) -> str:
             # The bodies of enumerations and named tuples take no other names.
             if isinstance(block, list) and not isinstance(node, ast.ClassDef):
                 block[:] = [each for statement in block for each in _probed(statement)]
-    return _PROBE.format(log=str(log), file=file) + ast.unparse(tree)
+    return _PROBE.format(log=str(log), running=str(running), file=file) + ast.unparse(tree)
 
 
 def _probed(statement: ast.stmt) -> list[ast.stmt]:

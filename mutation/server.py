@@ -14,6 +14,7 @@ import signal
 import sys
 import tempfile
 import time
+from pathlib import Path
 from typing import IO, Any
 
 import pytest
@@ -34,6 +35,10 @@ class Plugin:
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         by_name = {item.nodeid: item for item in items}
         items[:] = [by_name[name] for name in self._chosen or by_name]
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        """For the probes of a process that does not inherit pytest's variable."""
+        Path(sys.prefix, "running").write_text(f"{nodeid} (child)", "utf-8")
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         row = [report.nodeid, report.outcome, report.duration, report.longreprtext]

@@ -22,9 +22,12 @@ def of_file(suite: Suite, file: Path, sources: Mapping[str, str], cache: Path) -
     shared = [path for path in file.parent.glob("[!_]*") if not path.name.startswith("test_")]
     kept = cache / f"{digest(dict(sources), digest_files(suite.root, [file, *shared]))}.json"
     if not kept.exists():
-        log = suite.venv / "reached"
+        log, running = suite.venv / "reached", suite.venv / "running"
         log.write_text("")
-        suite.hold({name: reach.with_probes(text, name, log) for name, text in sources.items()})
+        running.write_text("")
+        suite.hold(
+            {name: reach.with_probes(text, name, log, running) for name, text in sources.items()}
+        )
         seconds = suite.passing(file)
         lines = reach.read(log)
         write_atomically(kept, json.dumps([[test, s, lines[test]] for test, s in seconds.items()]))

@@ -5,6 +5,7 @@ from sandbox import REPOSITORY
 
 reach = runpy.run_path(str(REPOSITORY / "mutation" / "reach.py"))
 
+TEST = "test_it.py::test[a (b)]"
 SOURCE = """\
 LIMIT = 1
 class Box:
@@ -18,14 +19,20 @@ class Box:
 """
 
 
-def test_a_probed_file_reports_the_statements_that_each_test_runs(tmp_path, monkeypatch):
-    log, scope = tmp_path / "log", {}
-    exec(reach["with_probes"](SOURCE, "box.py", log), scope)
-    monkeypatch.setenv("PYTEST_CURRENT_TEST", "test_it.py::test[a (b)] (call)")
+@pytest.mark.parametrize("is_inherited", [True, False])
+def test_a_probed_file_reports_the_statements_that_each_test_runs(
+    tmp_path, monkeypatch, is_inherited
+):
+    log, running, scope = tmp_path / "log", tmp_path / "running", {}
+    running.write_text("test_it.py::other (child)" if is_inherited else f"{TEST} (child)")
+    exec(reach["with_probes"](SOURCE, "box.py", log, running), scope)
+    monkeypatch.setenv("PYTEST_CURRENT_TEST", f"{TEST} (call)")
+    if not is_inherited:
+        monkeypatch.delenv("PYTEST_CURRENT_TEST")
 
     assert scope["Box"]().fits(0) is False
 
-    assert sorted(reach["read"](log)["test_it.py::test[a (b)]"]["box.py"]) == [5, 9]
+    assert sorted(reach["read"](log)[TEST]["box.py"]) == [5, 9]
 
 
 @pytest.mark.parametrize(
