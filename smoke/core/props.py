@@ -147,6 +147,15 @@ def edges(build, **options):
     return _shape(dag)
 
 
+def chained(group, *roles):
+    """Tasks in a row inside the group. The role "s" makes a setup, and "t" a teardown."""
+    tasks = [Op(task_id=f"n{n}", dag=group.dag, task_group=group) for n in range(len(roles))]
+    for task, role in zip(tasks, roles, strict=True):
+        {"s": task.as_setup, "t": task.as_teardown, "": tuple}[role]()
+    sdk.chain(*tasks)
+    return tasks
+
+
 def ids(nodes):
     return sorted(node.node_id for node in nodes)
 
