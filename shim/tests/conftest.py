@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import subprocess
@@ -65,3 +66,21 @@ def script(python):
         return python("dag.py", **options)
 
     return script
+
+
+@pytest.fixture
+def batch(python):
+    """Report on each source, as the files dag0.py, dag1.py and so on, in one process."""
+
+    def batch(*sources, paths=(), **options):
+        jobs = []
+        for number, source in enumerate(sources):
+            file = Path(f"dag{number}.py").absolute()
+            file.write_text(source, encoding="utf-8")
+            jobs.append({"file": str(file), "paths": paths, "report": f"{file}.json"})
+        described = {"leoflow": None, "installed": False, "timeout": 30, "jobs": jobs} | options
+        Path("batch.json").write_text(json.dumps(described))
+        assert python("-m", "airflow._leoflow.parser.batch", "batch.json").returncode == 0
+        return [json.loads(Path(job["report"]).read_text()) for job in jobs]
+
+    return batch

@@ -1,5 +1,9 @@
 """The Connection classes, and the hooks that real providers make of them."""
 
+import asyncio
+import json
+from types import SimpleNamespace
+
 import pytest
 from airflow import models
 from airflow.exceptions import AirflowException
@@ -129,3 +133,54 @@ def test_loggers_are_named_as_on_airflow():
     assert SqliteHook().log.name == f"airflow.task.hooks.{SqliteHook.__module__}.SqliteHook"
     assert BaseHook(logger_name="billing").log.name == "airflow.task.hooks.billing"
     assert NoSuper().log.name == f"{__name__}.NoSuper"
+
+
+def test_what_airflow_exports_beside_the_fields_is_passed_over():
+    names = "id conn_id connection_id get_uri is_encrypted is_extra_encrypted team_name"
+    exported = json.dumps({"host": "db", **dict.fromkeys(names.split(), 1)})
+    assert Connection.from_json(exported, "c") == Connection(conn_id="c", host="db")
+
+
+def test_repr_shows_each_field_once_and_the_id_first():
+    assert repr(Connection(conn_id="c", login="ada", extra="{}")) == (
+        "Connection(conn_id='c', conn_type=None, description=None, host=None, schema=None, "
+        "login='ada', password=None, port=None, extra='***')"
+    )
+
+
+@pytest.mark.parametrize(
+    ("fields", "host", "port"),
+    [
+        ({"host": "https://api", "schema": "v1", "port": 1}, "https://api", 1),
+        ({"host": "api:8443"}, "api:8443", None),
+        ({"host": "::1"}, "[::1]", None),
+        ({"host": "1:2::3"}, "[1:2::3]", None),
+        ({"host": "[::1]", "schema": "/X"}, "[::1]/X", None),
+        ({"schema": "v1"}, "/v1", None),
+    ],
+)
+def test_an_https_connection_has_its_path_in_its_host(deliver, fields, host, port):
+    connection = deliver(json.dumps({"conn_type": "https", **fields}))
+    assert (connection.host, connection.port) == (host, port)
+
+
+def test_a_test_of_one_connection_leaves_the_others_as_delivered(deliver, monkeypatch):
+    deliver("x://delivered")
+    hook = SimpleNamespace(test_connection=lambda: Connection.get("c").host)
+    monkeypatch.setattr(Connection, "get_hook", lambda self: hook)
+    tested = [Connection(conn_id=name, host="tested").test_connection() for name in "acz"]
+    assert tested == ["delivered", "tested", "delivered"]
+    del hook.test_connection
+    assert Connection(conn_id="c").test_connection() == (
+        False,
+        "Hook SimpleNamespace has no test_connection method",
+    )
+
+
+def test_an_unknown_type_comes_with_advice_and_a_known_one_can_be_awaited(deliver):
+    with pytest.raises(AirflowException) as raised:
+        deliver("x://").get_hook()
+    assert "leoflow.yaml" in raised.value.__notes__[0]
+    deliver("sqlite://a.db")
+    assert type(asyncio.run(BaseHook.aget_hook("c"))) is SqliteHook
+    assert models.Connection.get_connection_from_secrets("c").host == "a.db"

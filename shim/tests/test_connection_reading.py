@@ -204,3 +204,38 @@ def test_connections_are_read_afresh(deliver):
     deliver("x://ada@db").login = "changed"
     assert asyncio.run(BaseHook.aget_connection("c")).login == "ada"
     assert deliver("x://other").host == "other"
+
+
+@pytest.mark.parametrize(
+    ("uri", "host", "port"),
+    [
+        ("x://A,B:1", "a,b", 1),
+        ("x://A:1,B", "A:1,B", None),
+        ("x://A:1,B:2,C:3:4", "A:1,B:2,C:3", 4),
+        ("x://::1", "::1", None),
+        ("x://FE80::A", "fe80::a", None),
+        ("x://1:2:3:4:5:6:7:8:9", "1:2:3:4:5:6:7:8", 9),
+        ("x://DB:65535", "db", 65535),
+        ("zz://DB:", "db", None),
+        ("sqlite://DB:1", "DB", 1),
+    ],
+)
+def test_a_host_is_told_from_its_port(deliver, uri, host, port):
+    connection = deliver(uri)
+    assert (connection.host, connection.port) == (host, port)
+
+
+@pytest.mark.parametrize(
+    ("uri", "cause"),
+    [
+        ("x://a_b://h", "its protocol is malformed.$"),
+        ("x://a://h?u=b://c", "the extra '://'.$"),
+        ("x://h:1?u=b://c", "the extra '://'.$"),
+        ("x://h?a@b=c", "an @ after the end of its host"),
+        ("x://a:b:c", "more colons"),
+        ("x://h:65536", "65535. Percent-encode.*JSON.$"),
+    ],
+)
+def test_a_malformed_uri_is_told_what_is_wrong(deliver, uri, cause):
+    with pytest.raises(AirflowException, match=cause):
+        deliver(uri)

@@ -1,6 +1,8 @@
 """Building DAGs: edges, defaults, params and @task."""
 
+import copy
 from datetime import datetime, timedelta
+from unittest import mock
 
 import pytest
 from airflow.exceptions import AirflowDagCycleException, DuplicateTaskIdFound, ParamValidationError
@@ -123,3 +125,39 @@ def test_a_dag_functions_arguments_are_its_params():
     operator.render_template_fields({})
     assert (built.dag_id, built.doc_md, built.params) == ("report", "Reports.", {"days": 5})
     assert operator.execute({}) == 5
+
+
+@pytest.mark.parametrize(
+    ("given", "message"), [({}, "arguments 'a', 'b'"), ({"b": 1}, "argument 'a'")]
+)
+def test_missing_arguments_are_listed(given, message):
+    class Own(EmptyOperator):
+        def __init__(self, a, c=1, d=2, *, b, e=3, **kwargs): ...
+
+    with pytest.raises(TypeError, match=f"^missing keyword {message}$"):
+        Own(task_id="t", **given)
+
+
+@pytest.mark.parametrize("name", ["params", "default_args"])
+def test_an_option_that_is_no_mapping_is_named(name):
+    with pytest.raises(TypeError, match=f"^{name} must be a mapping, not list$"):
+        EmptyOperator(task_id="t", **{name: [1]})
+
+
+def test_default_args_reach_a_constructor_under_another_decorator():
+    class Own(EmptyOperator):
+        @mock.patch("os.getpid", int)
+        def __init__(self, first=0, **kwargs):
+            super().__init__(**kwargs)
+            self.first = first
+
+    assert Own(task_id="t", default_args={"first": 1, "self": 2, "kwargs": 3}).first == 1
+
+
+def test_a_copy_of_a_task_shares_its_decorator_and_an_override_changes_only_its_own():
+    plain = task(task_id="t")(lambda: 0)
+    assert (plain.override(multiple_outputs=True).multiple_outputs, plain.multiple_outputs) == (
+        True,
+        False,
+    )
+    assert copy.deepcopy(plain) is plain

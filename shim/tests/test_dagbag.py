@@ -1,8 +1,10 @@
 """DagBag, as a project's own tests use it."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from airflow.dag_processing import dagbag
 from airflow.models import DagBag
 
 HEADER = "from airflow.sdk import DAG, BaseOperator, dag\n"
@@ -67,6 +69,12 @@ def test_safe_mode_runs_only_files_that_speak_of_dags(monkeypatch):
         ("glob", "/a.py", "b old_c sub_a"),
         ("glob", "*.py\n!b.py", "b"),
         ("glob", "**/[!ab].p?", "a b sub_a"),
+        ("glob", "/*.py", "old_c sub_a"),
+        ("glob", "/s**.py", "a b old_c"),
+        ("glob", "/sub?a.py\n[\nb.py/\nXa.py", "a b old_c sub_a"),
+        ("glob", "!b.py\n*.py\n!c.py\n!sub/a.py", "old_c sub_a"),
+        ("glob", "[a].py", "b old_c"),
+        ("regexp", "b\\.py\nold", "a sub_a"),
         ("regexp", "^(sub|b)", "a old_c"),
     ],
 )
@@ -76,3 +84,54 @@ def test_ignored_files_are_left_out(monkeypatch, syntax, rules, kept):
     folder = write({**files, ".airflowignore": rules})
     (folder / "sub/loop").symlink_to(folder)
     assert DagBag(folder).dag_ids == kept.split()
+
+
+def test_a_folders_rules_start_from_it_and_win_over_those_above():
+    files = {f"{n}.py": f"d = DAG({n.replace('/', '_')!r})" for n in ("a", "X/a", "X/b", "X/c")}
+    folder = write({**files, ".airflowignore": "a.py\n/X/c.py", "X/.airflowignore": "!/a.py"})
+    (folder / "X/loop").symlink_to(folder / "X")
+    (folder / "notes.txt").write_text("On airflow and its dags.")
+    bag = DagBag(folder)
+    assert (bag.dag_ids, bag.import_errors, len(bag.dagbag_stats)) == (["X_a", "X_b"], {}, 2)
+
+
+def test_a_mended_file_loses_its_error_and_is_named_from_its_bundle():
+    folder = write({"a.py": "def f(): 1 / 0\ndef g(): f()\ng()"})
+    bag = DagBag(folder, bundle_path=folder, collect_dags=False)
+    assert (bag.import_errors, bag.process_file(folder / "absent.py")) == ({}, [])
+    assert bag.process_file(folder / "a.py") == []
+    assert bag.import_errors["a.py"].count("  File ") == 2
+    write({"a.py": "d = DAG('d')"})
+    for _ in range(2):
+        [dag] = bag.process_file(folder / "a.py")
+    assert (bag.import_errors, bag.dags, dag.relative_fileloc) == ({}, {"d": dag}, "a.py")
+
+
+def test_an_id_that_is_taken_is_an_error_whichever_file_comes_first():
+    folder = write({"a.py": "d = DAG('d')", "b.py": "d = DAG('d')"})
+    bag = DagBag(folder / "b.py")
+    bag.process_file(folder / "a.py")
+    assert bag.import_errors[str(folder / "a.py")].endswith(f"b.py and {folder}/a.py")
+
+
+def test_the_slowest_file_is_listed_first(monkeypatch):
+    clock = SimpleNamespace(monotonic=iter([10, 11, 20, 27]).__next__)
+    monkeypatch.setattr(dagbag, "time", clock)
+    stats = DagBag(write({"a.py": "", "b.py": ""})).dagbag_stats
+    assert [(stat.file, stat.duration.total_seconds()) for stat in stats] == [
+        ("b.py", 7),
+        ("a.py", 1),
+    ]
+
+
+def test_a_negative_timeout_is_none_and_ctrl_c_stops_the_loading(monkeypatch):
+    monkeypatch.setenv("AIRFLOW__CORE__DAGBAG_IMPORT_TIMEOUT", "-1")
+    folder = write({"a.py": "import signal\nraise KeyboardInterrupt(*signal.getitimer(0))"})
+    with pytest.raises(KeyboardInterrupt, match=r"^.0.0, 0.0.$"):
+        DagBag(folder)
+
+
+@pytest.mark.parametrize("text", ["airflow", "dag", "asset"])
+def test_safe_mode_needs_two_words(text):
+    Path("a.py").write_text(f"1 / 0  # {text}")
+    assert DagBag(".").import_errors == {}

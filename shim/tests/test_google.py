@@ -4,6 +4,7 @@ import json
 import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest import mock
 
 import grpc
 import pytest
@@ -139,3 +140,32 @@ def test_the_missing_client_library_is_named(script):
 def test_each_type_of_google_connection_keeps_one_source(deliver, conn_type):
     connection = deliver(f"{conn_type}://?key_path=key.json&key_secret_name=other")
     assert connection.extra_dejson == {"key_path": "key.json"}
+
+
+def test_an_extra_with_nothing_to_drop_keeps_its_text(deliver):
+    for extra in ("[1]", '{"key_path":"/k"}'):
+        assert deliver(render(conn_type="gcpssh", extra=extra)).extra == extra
+
+
+@pytest.fixture
+def client(monkeypatch):
+    """Stands for the client library, with default credentials that name no project."""
+    made = mock.MagicMock()
+    made().access_secret_version().payload.data = b"\xef\xbb\xbf" + b'{"own": "value-\xff"}'
+    monkeypatch.setattr("google.auth.default", lambda: (None, None))
+    monkeypatch.setattr("google.cloud.secretmanager.SecretManagerServiceClient", made)
+    return made
+
+
+@pytest.mark.parametrize(("location", "regional"), [("global", False), ("us-east1", True)])
+def test_a_key_saved_on_windows_is_fetched_in_bounded_time(deliver, client, location, regional):
+    deliver(google(key_secret_name=f"projects/p/locations/{location}/secrets/s"))
+    assert redact("value-\ufffd") == "***"
+    assert bool(client.call_args.kwargs["client_options"]) is regional
+    assert client.return_value.access_secret_version.call_args.kwargs["timeout"] == 60
+
+
+@pytest.mark.usefixtures("client")
+def test_a_secrets_short_name_needs_a_project(deliver):
+    with pytest.raises(AirflowException, match="set key_secret_project_id"):
+        deliver(google(key_secret_name="key"))

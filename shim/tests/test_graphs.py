@@ -192,3 +192,58 @@ def test_a_task_after_a_setup_must_need_its_success(dag):
     node("s").as_setup() >> node("work", trigger_rule="all_done")
     with pytest.raises(ValueError, match="all_success"):
         dag.validate()
+
+
+@pytest.mark.parametrize("times", [0, -1, 1.0, True])
+def test_a_loop_runs_a_whole_number_of_times(dag, times):
+    with pytest.raises(ValueError, match="positive integer"):
+        task_group(f).loop(max_iterations=times)
+
+
+@pytest.mark.parametrize("names", ["", "ab"])
+def test_a_loop_ends_in_one_task(dag, names):
+    with pytest.raises(ValueError, match="exactly one task"):
+        task_group(group_id="g")(lambda: list(map(node, names))).loop(max_iterations=1)
+
+
+@pytest.mark.parametrize("until", [None, lambda: True, type("é", (), {})])
+def test_a_gate_whose_function_has_no_usable_name_gets_one(dag, until):
+    task_group(group_id="g")(lambda: node("a")).loop(max_iterations=1, until=until)
+    assert edges(dag) == "g.a>g.__loop_gate"
+    with pytest.raises(AirflowException, match="Repeating a task group"):
+        dag["g.__loop_gate"].execute({})
+
+
+def test_only_inside_a_loop_does_its_key_come_from_the_context(dag):
+    @task
+    def step(loop): ...
+
+    inner = task_group(group_id="inner")(lambda: step())
+    task_group(group_id="g")(lambda: inner()).loop(max_iterations=2)
+    with pytest.raises(TypeError, match="'loop'"):
+        step()
+
+
+def test_a_block_takes_one_kind_of_task(dag):
+    with pytest.raises(ValueError, match="not both"):
+        context_wrapper([node("s").as_setup(), node("t").as_teardown()]).__enter__()
+
+
+def test_three_blocks_nest_and_the_outer_ones_take_no_task_after_an_inner_one(dag):
+    def block(n):
+        return node(f"s{n}").as_setup() >> node(f"t{n}").as_teardown()
+
+    with block(1), block(2):
+        with block(3):
+            node("a")
+        node("late")
+        with block(4):
+            pass
+    assert edges(dag) == ("a>t3 s1>s2 s1>t1 s2>s3 s2>s4 s2>t2 s3>a s3>t3 s4>t4 t2>t1 t3>t2 t4>t2")
+
+
+def test_a_function_that_was_not_called_gets_a_hint(dag):
+    with pytest.raises(AttributeError, match=r"Call the @task function first\.$"):
+        node("a") >> f
+    with pytest.raises(AttributeError, match=r"not int\.$"):
+        node("b") >> 1

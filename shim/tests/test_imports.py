@@ -1,13 +1,20 @@
 """What imports, from where, and what is said of the rest."""
 
+import contextlib
 import importlib
+import importlib.metadata
 import importlib.util
 import re
+import sys
 from pathlib import Path
+from types import ModuleType, SimpleNamespace
 
 import airflow
 import pytest
+from airflow._leoflow import requirements
 from airflow.providers.common.compat import sdk as compat
+from airflow.providers_manager import ProvidersManager
+from airflow.utils.deprecation_tools import add_deprecated_classes
 
 
 def last_error(done):
@@ -168,3 +175,139 @@ def test_an_email_is_built_with_its_hidden_recipients_left_out():
         b"<b>hi</b>",
         b"a,b",
     ]
+
+
+@pytest.mark.parametrize(
+    "family", ["apache", "atlassian", "cncf", "common", "dbt", "ibm", "microsoft"]
+)
+def test_a_provider_in_a_family_has_both_names_in_its_distribution(family):
+    module = f"airflow.providers.{family}.own.hooks.own"
+    assert requirements.distribution(module) == f"apache-airflow-providers-{family}-own"
+    assert not requirements.names_provider("airflow.providers.")
+
+
+@pytest.mark.parametrize(
+    ("module", "message"),
+    [("absent.inner", "'absent', which I need. Add .* - pkg$"), ("absent_not", "'absent'$")],
+)
+def test_only_a_package_that_is_itself_missing_is_asked_for(monkeypatch, tmp_path, module, message):
+    Path("absent_not.py").write_text("import absent")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(ModuleNotFoundError, match=re.compile(message, re.S)):
+        requirements.need(module, "I need", "pkg")
+
+
+@pytest.mark.parametrize(
+    ("version", "refused"), [("3.0.6", False), ("3.1.0", False), ("3.2.0", True), ("3.10.0", True)]
+)
+def test_postgres_needs_sqlalchemy_2_where_airflow_has_it(monkeypatch, version, refused):
+    monkeypatch.setitem(sys.modules, "sqlalchemy", SimpleNamespace(__version__="1.4.54"))
+    monkeypatch.setattr(requirements, "version", version)
+    for other in ("ftp.hooks.ftp", "redis.hooks.redis"):
+        requirements.check(f"airflow.providers.{other}")
+    refusal = pytest.raises(ImportError, match=r"(?s)1.4.54 is older.*- sqlalchemy>=2$")
+    with refusal if refused else contextlib.nullcontext():
+        requirements.check("airflow.providers.postgres.hooks.postgres")
+
+
+def test_the_standard_providers_undeclared_need_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "lazy_object_proxy", None)
+    for other in ("bash", "weekday"):
+        requirements.check(f"airflow.providers.standard.operators.{other}")
+    with pytest.raises(ModuleNotFoundError, match=r"- lazy-object-proxy$"):
+        requirements.check("airflow.providers.standard.operators.python")
+
+
+@pytest.mark.parametrize(
+    ("absent", "use", "package"),
+    [
+        ("babel.dates", lambda: airflow.sdk.macros.ds_format_locale("", "", ""), "babel"),
+        ("pendulum", lambda: airflow.sdk.macros.datetime_diff_for_humans(None), "pendulum"),
+        ("yaml", lambda: airflow.sdk.macros.yaml.safe_load, "pyyaml"),
+    ],
+)
+def test_a_macro_names_the_package_that_it_lacks(monkeypatch, absent, use, package):
+    monkeypatch.setitem(sys.modules, absent, None)
+    with pytest.raises(ModuleNotFoundError, match=f"- {package}$"):
+        use()
+
+
+def test_what_else_lies_on_the_path_does_not_mix_with_the_shim(script):
+    for name in ("other/airflow/__init__.py", "other/airflow/providers/own/__init__.py"):
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).touch()
+    Path("left/airflow/providers/standard").mkdir(parents=True)
+    Path("editable.py").write_text("print('editable')")
+    done = script("""
+        import importlib.util, sys
+        sys.path += ["other", "left"]
+        import airflow.providers.standard.operators.empty as empty
+
+        class Editable:
+            def find_spec(name, *_):
+                if name == "airflow.providers.edited":
+                    return importlib.util.spec_from_file_location(name, "editable.py")
+
+        sys.meta_path.insert(1, Editable)
+        import airflow.providers.edited
+        print(importlib.util.find_spec("airflow.providers.own"), hasattr(empty, "__wrapped__"))
+        empty.Other
+    """)
+    assert done.stdout == "editable\nNone False\n"
+    assert "'Other': the Leoflow shim's stand-in lacks it. Add this line" in last_error(done)
+
+
+def test_a_special_name_is_missing_without_comment():
+    with pytest.raises(AttributeError, match=r"no attribute '__version__'$"):
+        _ = airflow.utils.__version__
+
+
+def test_the_installed_providers_are_listed_with_their_hooks_and_dialects():
+    manager, package = ProvidersManager(), "apache-airflow-providers-postgres"
+    assert manager.providers[package].version == importlib.metadata.version(package)
+    assert manager.dialects["postgresql"][::2] == ("postgresql", package)
+    assert manager.hooks["postgres"][1:] == (
+        "postgres_conn_id",
+        package,
+        "Postgres",
+        "postgres",
+        True,
+    )
+    assert ("http" in manager.hooks, "ftp" in manager.hooks) == (True, False)
+    assert len(manager.hooks) == len(set(manager.hooks)) > 3
+    assert manager.find_task_decorator("virtualenv").__name__ == "virtualenv_task"
+
+
+def test_a_broken_provider_is_passed_over_and_the_next_gives_its_file_systems(script):
+    Path("own-1.dist-info").mkdir()
+    Path("own-1.dist-info/METADATA").write_text("Name: own\nVersion: 1")
+    Path("own-1.dist-info/entry_points.txt").write_text(
+        "[apache_airflow_provider]\na = absent:info\nb = own:info"
+    )
+    Path("own.py").write_text(
+        "schemes = ['own']\nget_fs = lambda conn_id: conn_id\n"
+        "info = lambda: {'package-name': 'own', 'filesystems': ['own', 'json']}"
+    )
+    source = (
+        "import airflow.sdk.io as io; print(io.get_fs('own', 'c')); io.get_fs('own', 'c', {1: 2})"
+    )
+    done = script(source, installed=True)
+    assert done.stdout.endswith("Cannot load absent:info: No module named 'absent'\nc\n")
+    assert last_error(done).startswith("TypeError")
+
+
+@pytest.mark.parametrize(
+    ("name", "hint"), [("virtualenv", "- apache-airflow-providers-standard"), ("x", "declares it.")]
+)
+def test_a_missing_decorator_says_where_it_comes_from(monkeypatch, name, hint):
+    monkeypatch.setattr(ProvidersManager, "find_task_decorator", lambda *_: None)
+    with pytest.raises(AttributeError, match=f"{hint}$"):
+        getattr(airflow.sdk.task, name)
+
+
+def test_a_name_that_has_moved_warns_at_the_line_that_uses_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "own.old", module := ModuleType("own.old"))
+    add_deprecated_classes({"old": {"a": "re.compile"}}, "own")
+    with pytest.warns(FutureWarning, match="own.old.a has moved to re.compile") as warned:
+        assert module.a is re.compile
+    assert warned[0].filename == __file__

@@ -1,13 +1,14 @@
 """Log records reach the task's output once, however the logger is called or set up."""
 
 import asyncio
+import copy
 import logging
 from pathlib import Path
 from unittest import mock
 
 import pytest
 from airflow.sdk import BaseHook
-from airflow.sdk.log import mask_secret
+from airflow.sdk.log import logger_at_level, mask_secret
 
 BEFORE = "import contextlib, io, logging, logging.config, sys, warnings\n"
 WEB_TOKEN = "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2lnbmF0dXJl"
@@ -151,3 +152,91 @@ def test_a_logged_mapping_loses_its_sensitive_fields_and_nothing_else(caplog):
     logging.getLogger("mine").info("%s", row)
     assert caplog.messages == ["{'ids': {1}, 'password': '***', 'max_tokens': 5}"]
     assert row["password"] == "v"
+
+
+@pytest.mark.parametrize(
+    ("method", "level"),
+    [("debug", 10), ("info", 20), ("warn", 30), ("error", 40), ("exception", 40), ("fatal", 50)],
+)
+def test_each_method_logs_at_its_level_and_only_one_adds_the_exception(caplog, method, level):
+    log = logger_at_level("own.levels", logging.DEBUG)
+    getattr(log, method)("a")
+    asyncio.run(getattr(log, f"a{method}")("a"))
+    records = [(record.levelno, bool(record.exc_info)) for record in caplog.records]
+    assert records == [(level, method == "exception")] * 2
+
+
+def test_a_record_can_name_a_caller_further_up_and_carry_its_stack(caplog):
+    log = BaseHook().log
+
+    async def inner():
+        await log.ainfo("a")
+        await log.ainfo("a", stacklevel=2)
+        log.info("a", stacklevel=2, stack_info=True, extra={"asctime": 1})
+
+    async def outer():
+        await inner()
+
+    asyncio.run(outer())
+    assert [(each.funcName, bool(each.stack_info)) for each in caplog.records] == [
+        ("inner", False),
+        ("outer", False),
+        ("outer", True),
+    ]
+
+
+def test_a_hooks_logger_is_a_standard_one_that_can_be_copied(caplog):
+    log = copy.copy(BaseHook.logger().bind(b=1))
+    assert (log.handlers, log.addHandler) == (log.logger.handlers, log.logger.addHandler)
+    assert not any(hasattr(log, name) for name in ("xinfo", "absent", "__wrapped__"))
+    log.info(), log.bind(c=2).info("a", b=3), log.log(logging.INFO, "%s %s", 1, 2)
+    assert caplog.messages == [" b=1", "a b=3 c=2", "1 2 b=1"]
+
+
+@pytest.mark.parametrize(
+    ("level", "before", "shown"),
+    [
+        (" debug ", "", "airflow.a:10 own:10 airflow.a:20 own:20"),
+        ("", "", "airflow.a:20 own:20"),
+        ("", "logging.root.setLevel('ERROR')", "airflow.a:20"),
+        ("ERROR", "logging.root.setLevel('INFO')", "own:20"),
+        ("", "logging.getLogger('httpx').setLevel('INFO')", "airflow.a:20 own:20 httpx:20"),
+    ],
+)
+def test_a_setting_chooses_the_level_unless_the_task_has(script, level, before, shown):
+    source = f"""import logging\n{before}\nimport airflow
+for level in (10, 20):
+    for name in ("airflow.a", "own", "httpx", "httpx2"):
+        logging.getLogger(name).log(level, f"{{name}}:{{level}}")"""
+    assert (
+        script(source, AIRFLOW__LOGGING__LOGGING_LEVEL=level).stdout.split()[2::3] == shown.split()
+    )
+
+
+def test_a_level_that_is_none_is_named(script):
+    done = script("import airflow", AIRFLOW__LOGGING__LOGGING_LEVEL="loud")
+    assert done.stderr.endswith("LOGGING_LEVEL is 'LOUD', which is no logging level\n")
+
+
+def test_each_line_finds_its_own_descriptor_whatever_became_of_the_streams(script):
+    source = """import airflow, os
+class Tee(io.TextIOWrapper):
+    def write(self, text): return super().write("tee " + text)
+sys.stdout, sys.stderr = (Tee(open(n, "wb", closefd=False)) for n in (1, 2))
+logging.info("a"); logging.critical("a"); logging.info("%d", "wrong"); sys.stderr.flush()
+sys.stdout.close(); sys.stderr.close(); sys.__stdout__.close(); sys.__stderr__.close()
+for _ in "ab": logging.info("b"); logging.error("b")
+os._exit(0)"""
+    done = script(BEFORE + source)
+    assert done.stdout == "tee INFO [root] a\n" + "INFO [root] b\n" * 2
+    assert done.stderr.startswith("tee CRITICAL [root] a\ntee --- Logging error")
+    assert done.stderr.endswith("ERROR [root] b\n" * 2)
+
+
+def test_a_handler_on_the_output_shows_its_own_level_and_above(script):
+    source = """import airflow
+logging.root.addHandler(handler := logging.StreamHandler(sys.stdout))
+handler.setLevel("WARNING")
+logging.info("a"); logging.warning("b"); logging.error("c")"""
+    done = script(BEFORE + source)
+    assert (done.stdout, done.stderr) == ("INFO [root] a\nb\nc\n", "")

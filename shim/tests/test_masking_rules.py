@@ -85,34 +85,6 @@ def test_the_filter_closes_every_descriptor_but_its_own():
     assert posix.closerange.call_args_list == [mock.call(0, 1), mock.call(7, 8)]
 
 
-@pytest.fixture
-def pipes():
-    ends = [os.pipe() for _ in range(4)]
-    yield ends
-    for end in (end for pair in ends for end in pair):
-        os.close(end)
-
-
-def test_a_filter_passes_on_each_of_many_small_writes_and_answers_a_drain(pipes):
-    (source, task), (reader, destination), (messages, requests), (answers, replies) = pipes
-    running = main.Filter(source, destination, messages, replies)
-    for _ in range(150):
-        os.write(task, b"x\n")
-        running._copy()
-        running._let_output_gather()
-    os.write(task, b"end")
-    os.write(requests, b"\n")
-    running._drain()
-    assert (os.read(reader, 999), os.read(answers, 9)) == (b"x\n" * 150 + b"end", b"\n")
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux resizes pipes.")
-def test_a_busy_filter_asks_for_larger_pipes():
-    with mock.patch("fcntl.fcntl") as fcntl:
-        main._enlarge(5, 6)
-    assert [call.args[::2] for call in fcntl.call_args_list] == [(5, 2**20), (6, 2**20)]
-
-
 @pytest.mark.parametrize(
     "start",
     [
@@ -137,3 +109,57 @@ def test_a_child_that_started_before_the_read_is_masked(script, start):
         AIRFLOW_CONN_C="x://ada:0a9f-pool@db",
     )
     assert done.stdout == "***\n"
+
+
+@pytest.mark.parametrize(
+    ("variable", "filtered"),
+    [("CONN_C", True), ("VAR_K", True), ("_SECRETS__BACKEND", True), ("HOME", False)],
+)
+def test_a_task_that_may_read_a_secret_has_a_filter_before_its_first_child(
+    script, variable, filtered
+):
+    source = """
+        import os, airflow
+        before = os.fstat(1).st_ino
+        os.system("true")
+        print(os.fstat(1).st_ino != before, os.system.__name__)
+    """
+    assert script(source, **{f"AIRFLOW_{variable}": "v"}).stdout == f"{filtered} system\n"
+
+
+@pytest.mark.parametrize("has_shell", [True, False])
+@pytest.mark.parametrize(("writes", "flags"), [(True, "-S"), (False, "-SB")])
+def test_a_filter_that_cannot_start_is_an_error(monkeypatch, has_shell, writes, flags):
+    monkeypatch.setattr(sys, "dont_write_bytecode", not writes)
+    monkeypatch.setattr(os, "access", lambda file, mode: has_shell or file != "/bin/sh")
+    first = "/bin/sh" if has_shell else sys.executable
+    with (
+        mock.patch.object(os, "posix_spawn") as spawn,
+        mock.patch.object(os, "waitpid", return_value=(1, 3 << 8)),
+        pytest.raises(OSError, match=f"^{first} ended with status 3$"),
+    ):
+        launch.launch(list(range(8)))
+    _, command, environment = spawn.call_args.args
+    assert (flags in command, command[-1], spawn.call_args.kwargs["setpgroup"]) == (True, "2", 0)
+    assert environment["LC_ALL"] == "C"
+
+
+@pytest.mark.parametrize("leads", [True, False])
+@pytest.mark.parametrize(
+    ("forks", "served"), [([0], 3), ([9, 0], 7), ([9, 9, 0], 11), ([9, 9, 9], None)]
+)
+def test_each_stream_gets_a_process_and_one_that_is_waited_for_takes_none(leads, forks, served):
+    with mock.patch.multiple(main, posix=mock.DEFAULT, Filter=mock.DEFAULT) as made:
+        posix = made["posix"]
+        posix.getpid.return_value, posix.getpgrp.return_value = int("5000"), 5000 if leads else 4000
+        posix.fork.side_effect, posix._exit.side_effect = forks, SystemExit
+        with pytest.raises(SystemExit):
+            main.main(3)
+    first = served or (None if leads else 11)
+    expected = [mock.call(*range(first, first + 4))] if first else []
+    assert (made["Filter"].call_args_list, posix._exit.call_args) == (expected, mock.call(0))
+
+
+def test_descriptors_are_found_without_dev_fd():
+    with mock.patch("posix.listdir", side_effect=FileNotFoundError):
+        assert filter_process.open_descriptors() == list(range(1024))

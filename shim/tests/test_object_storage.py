@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from unittest import mock
 
 import pytest
 from airflow.sdk import ObjectStoragePath
@@ -94,3 +95,51 @@ def test_a_file_is_copied_and_moved_into_a_folder(tmp_path):
 
 def test_a_path_can_be_made_by_a_class_method(tmp_path):
     assert ObjectStoragePath.from_uri(f"file://{tmp_path}").path == str(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("target", "copy"),
+    [
+        ("/bucket/b.txt", "/bucket/b.txt"),
+        ("/bucket/old", "/bucket/old/raw/a"),
+        ("/", "/raw/a"),
+    ],
+)
+def test_a_file_that_goes_to_another_stores_folder_keeps_its_whole_key(stores, target, copy):
+    first, second = stores
+    (second / "old/kept").touch()
+    (first / "raw/a").write_text("rows")
+    (first / "raw/a").copy(ObjectStoragePath(f"memory://{target}", conn_id="b"))
+    assert second.fs.cat(copy) == b"rows"
+
+
+def test_a_folder_is_copied_to_a_new_place_or_into_one_that_exists(stores):
+    first, second = stores
+    (first / "raw/a").write_text("rows")
+    target = second / "new/deep"
+    with mock.patch.object(ObjectStoragePath, "mkdir") as mkdir:
+        (first / "raw").copy(target)
+    assert mkdir.call_args == mock.call(parents=True, exist_ok=True)
+
+
+@pytest.mark.parametrize("prefix", ["", "file://"])
+def test_a_store_moves_local_files_in_its_own_way(stores, tmp_path, prefix):
+    remote, local = stores[0] / "a", ObjectStoragePath(f"{prefix}{tmp_path}/a")
+    with mock.patch.multiple(remote.fs, put=mock.DEFAULT, get=mock.DEFAULT) as made:
+        local.copy(remote), remote.copy(local)
+    made["put"].assert_called_once_with(local.path, remote.path, recursive=False)
+    made["get"].assert_called_once_with(remote.path, local.path, recursive=False)
+
+
+def test_a_paths_options_reach_its_store(stores):
+    path = stores[0] / "a"
+    with mock.patch.multiple(path.fs, open=mock.DEFAULT, sign=mock.DEFAULT) as made:
+        path.open("rb", 7), path.sign(5)
+    made["open"].assert_called_once_with("/bucket/a", mode="rb", block_size=7)
+    made["sign"].assert_called_once_with("/bucket/a", expiration=5)
+
+
+def test_a_copied_path_keeps_its_connection_and_reads_none():
+    for path in (ObjectStoragePath("s3://aws@b/k"), ObjectStoragePath("local/k", conn_id="aws")):
+        assert copy.copy(path).conn_id == "aws"
+        assert not hasattr(path.__wrapped__.fs, "__wrapped__")

@@ -267,21 +267,11 @@ EmailOperator(task_id="m", dag=DAG("d"))"""
 
 
 @pytest.fixture
-def load(python):
+def load(batch):
     """Reports on files, as `check` has them made: in a batch, and with no placeholders."""
-
-    def load(*sources, timeout=30):
-        jobs = []
-        for number, source in enumerate(sources):
-            file = Path(f"dag{number}.py").absolute()
-            file.write_text(f"{HEADER}dag = DAG('d')\n{source}", encoding="utf-8")
-            jobs.append({"file": str(file), "paths": [], "report": f"{file}.json"})
-        batch = {"leoflow": None, "installed": True, "timeout": timeout, "jobs": jobs}
-        Path("batch.json").write_text(json.dumps(batch))
-        assert python("-m", "airflow._leoflow.parser.batch", "batch.json").returncode == 0
-        return [json.loads(Path(job["report"]).read_text()) for job in jobs]
-
-    return load
+    return lambda *sources, **options: batch(
+        *(f"{HEADER}dag = DAG('d')\n{source}" for source in sources), installed=True, **options
+    )
 
 
 def lines_with_problems(report):

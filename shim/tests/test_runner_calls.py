@@ -1,11 +1,18 @@
 """What Leoflow's runner asks of Airflow, and the calls that need more than a task has."""
 
+import asyncio
+import functools
+import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 from types import ModuleType, SimpleNamespace
 
 import pytest
 from airflow import exceptions as errors
-from airflow import sdk
+from airflow import models, sdk
+from airflow._leoflow import refusal
+from airflow._leoflow.dbt import dbt_group
 from airflow.models import DagRun
 from airflow.models.taskinstancekey import TaskInstanceKey
 from airflow.providers.common.compat.sdk import XCom
@@ -180,3 +187,122 @@ def test_a_call_says_what_it_needs_at_its_line(need, use):
 
 def test_a_function_that_is_given_a_session_needs_no_database():
     assert query(session="mine") == "mine"
+
+
+@pytest.mark.parametrize(
+    ("use", "feature"),
+    [
+        (lambda: DagRun(), "DagRun"),
+        (lambda: Variable.delete("k"), "Deleting a variable"),
+        (lambda: asyncio.run(Variable.aset("k")), "Setting a variable"),
+        (lambda: asyncio.run(Variable.adelete("k")), "Deleting a variable"),
+        (lambda: models.Variable.setdefault("k", 1), "Setting a variable"),
+        (lambda: dbt_group("a").execute({}), "Running a dbt group as one task"),
+        (lambda: rendered("{{ ti.xcom_pull('a') }}"), "XCom through `ti`, under a .*"),
+    ],
+)
+def test_a_refusal_names_the_feature(use, feature):
+    with pytest.raises(NotImplementedError, match=f": {feature} is not supported by Leoflow"):
+        use()
+
+
+def test_a_refusal_without_advice_ends_with_its_sentence():
+    class Own(refusal.Refused): ...
+
+    for use in (Own, refusal.refused_function("Own"), lambda: throw(refusal.refusal("Own"))):
+        with pytest.raises(NotImplementedError, match=r"Own is not supported by Leoflow\.$"):
+            use()
+
+
+def throw(error):
+    raise error
+
+
+@pytest.mark.parametrize(
+    ("callers", "blamed"),
+    [
+        (["/dags/a.py", "/x/site-packages/b.py", "<frozen os>", os.__file__], "/dags/a.py"),
+        (["/dags/a.py", "/dags/b.py"], "/dags/b.py"),
+        (["/x/site-packages/a.py", "/x/site-packages/b.py"], "/x/site-packages/b.py"),
+        (["/x/site-packages/given.py", os.__file__], "/x/site-packages/given.py"),
+        (["/dags/a.py", f"{os.path.dirname(os.__file__)}-dags/b.py"], "-dags/b.py"),
+    ],
+)
+def test_the_innermost_line_of_the_authors_is_blamed_or_else_a_librarys(
+    monkeypatch, callers, blamed
+):
+    monkeypatch.setattr(refusal, "dag_files", {"/x/site-packages/given.py"})
+    call = refusal.dag_line
+    for file in reversed(callers):
+        call = eval(compile("lambda: inner()", file, "eval"), {"inner": call})
+    # In a thread of its own, this file is not among the callers.
+    with ThreadPoolExecutor() as thread:
+        assert thread.submit(call).result().file.endswith(blamed)
+
+
+def rendered(text, context=None, **options):
+    operator = Echo(task_id="t", value=text, **options)
+    operator.render_template_fields(context)
+    return operator.value
+
+
+def test_a_template_sees_what_the_runner_left_out():
+    assert rendered("{{ ti.map_index }} {{ task_instance.task_id }} {{ dag }}") == "-1 t "
+    both = "{{ ti }} {{ task_instance }}"
+    assert [rendered(both, {key: 1}) for key in ("ti", "task_instance")] == ["1 1", "1 1"]
+    dag, run = DAG("d", params={"a": 1, "b": 1}), SimpleNamespace(conf={"c": 3})
+    assert rendered("{{ params }}", {"dag_run": run}, dag=dag, params={"b": 2}) == str(
+        {"a": 1, "b": 2, "c": 3}
+    )
+
+
+def test_a_function_that_tasks_share_has_only_the_context_that_they_agree_on():
+    @task
+    @functools.cache
+    def shared():
+        return sdk.get_current_context()
+
+    with DAG("d", params={"n": [3]}) as dag:
+        shared(), shared()
+    context = shared.function()
+    assert (context["dag"], context["params"], "ti" in context) == (dag, {"n": [3]}, False)
+
+
+def test_the_context_that_execute_is_given_is_the_current_one():
+    class Current(BaseOperator):
+        def execute(self, context, *more):
+            return sdk.get_current_context()
+
+    operator, given = Current(task_id="t"), {"ds": 1}
+    assert operator.execute(context=given) is operator.execute(given, 2) is given
+    assert operator.execute(None) == {}
+    with set_current_context({}), set_current_context({}), set_current_context(given):
+        assert sdk.get_current_context() is given
+    assert type("Child", (Current,), {}).execute is Current.execute
+
+
+def test_a_coroutine_is_stopped_at_its_tasks_timeout():
+    class Endless(sdk.BaseAsyncOperator):
+        async def aexecute(self, context):
+            await asyncio.sleep(5)
+
+    with pytest.raises(asyncio.TimeoutError):
+        Endless(task_id="t", execution_timeout=timedelta(microseconds=1)).execute({})
+
+
+def test_a_notifier_can_be_awaited():
+    class Note(sdk.BaseNotifier):
+        template_fields, text = ("text",), "{{ n }}"
+
+        async def async_notify(self, context):
+            return self.text
+
+    async def send():
+        return await Note({"n": 1})
+
+    assert asyncio.run(send()) == "1"
+
+
+def test_a_dry_run_logs_the_template_fields(caplog):
+    Echo(task_id="t", value="{{ ds }}").dry_run()
+    assert caplog.messages == ["The template field value is '{{ ds }}'"]

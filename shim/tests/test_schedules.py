@@ -119,3 +119,48 @@ def test_a_retry_policy_decides_by_the_first_rule_that_matches():
         sdk.RetryDecision.retry(timedelta(1)),
         sdk.RetryDecision.default(),
     ]
+
+
+def test_an_asset_function_passes_on_its_options_and_never_catches_up(monkeypatch):
+    monkeypatch.setenv("AIRFLOW__SCHEDULER__CATCHUP_BY_DEFAULT", "True")
+    options = {"name": "n", "uri": "x://h", "group": "g", "extra": {"a": 1}, "watchers": [1]}
+    assert sdk.asset(schedule="@daily", **options)(len) == Asset(**options)
+    dag = DagContext.created[-1]
+    assert (dag.dag_id, dag.schedule, dag.catchup) == ("n", "@daily", False)
+    assert Asset(**options) != Asset(**options | {"watchers": [2]})
+    with pytest.raises(ValueError, match="needs outlets"):
+        sdk.asset.multi(schedule=None, outlets=[])
+
+
+@pytest.mark.parametrize("bare", [True, False])
+def test_an_authors_deadline_reference_is_registered(monkeypatch, bare):
+    monkeypatch.setattr(sdk.DeadlineReference, "Own", None, raising=False)
+    own = type("Own", (sdk.BaseDeadlineReference,), {})
+    assert (sdk.deadline_reference if bare else sdk.deadline_reference())(own) is own
+    assert isinstance(sdk.DeadlineReference.Own, own)
+
+
+def test_an_authors_timetable_needs_no_state():
+    own = type("Workdays", (Timetable,), {})
+    assert {own.deserialize(own().serialize()), own()} == {own()}
+    assert (own().summary, own() == Timetable()) == ("Workdays", False)
+
+
+def test_a_cron_timetable_takes_the_sdks_keyword_too():
+    assert CronTriggerTimetable(expression="0 3 * * *", timezone="UTC") == NIGHTLY
+    with pytest.raises(TypeError, match="needs a cron expression"):
+        CronTriggerTimetable(timezone="UTC")
+
+
+@pytest.mark.parametrize(
+    ("place", "name"),
+    list(enumerate(["minute", "hour", "day", "month", "weekday", "second", "year"])),
+)
+def test_the_wrong_field_of_a_cron_expression_is_named(place, name):
+    fields = ["*"] * place + ["X"] + ["*"] * (6 - place)
+    assert cron.fault(" ".join(fields)).startswith(f"its {name} is 'x', and must be from")
+
+
+def test_cron_aliases_are_those_that_croniter_knows():
+    for alias in (*cron.PRESETS, "@midnight", "@annually"):
+        assert (cron.fault(alias) is None) is croniter.is_valid(alias)

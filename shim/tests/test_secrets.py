@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 from airflow import exceptions as errors
 from airflow import models
-from airflow.sdk import BaseHook, Variable
+from airflow._leoflow import secrets
+from airflow.sdk import BaseHook, Connection, Variable
 from airflow.sdk.log import redact
 from airflow.secrets import BaseSecretsBackend
 from airflow.secrets.environment_variables import EnvironmentVariablesBackend
@@ -125,3 +126,32 @@ def test_a_wrong_local_file_is_named(name, text):
     Path(name).write_text(text)
     with pytest.raises(errors.AirflowException, match=f"{name} must"):
         LocalFilesystemBackend(variables_file_path=name).get_variable("k")
+
+
+def test_a_backend_is_made_once_with_its_arguments_masked_and_makes_the_sdks_connections(configure):
+    configure(c="x://db", token="from-settings-1")
+    assert type(BaseHook.get_connection("c")) is Connection
+    assert secrets.configured() is secrets.configured()
+    assert redact("from-settings-1") == "***"
+
+
+def test_a_backend_may_hold_only_connections_or_decoded_values(configure, monkeypatch, caplog):
+    configure(n={"a": [1]})
+    assert (Variable.get("n"), Variable.get("n", deserialize_json=True)) == ({"a": [1]},) * 2
+    monkeypatch.delattr(Store, "get_variable")
+    assert (Variable.get("n", default=2), caplog.messages) == (2, [])
+
+
+def test_a_backend_that_knows_of_teams_is_told_the_team():
+    class Teams(BaseSecretsBackend):
+        def get_conn_value(self, conn_id, team_name=None):
+            return f"x://{team_name}"
+
+    assert Teams().get_connection("c", team_name="blue").host == "blue"
+
+
+@pytest.mark.parametrize("text", ['{"c": ["x://a", "x://b"]}', '{"c": []}'])
+def test_a_local_file_cannot_give_a_connection_twice_or_never(text):
+    Path("a.json").write_text(text)
+    with pytest.raises(errors.AirflowException, match="'c' from LocalFilesystemBackend cannot be"):
+        LocalFilesystemBackend(connections_file_path="a.json").get_connection("c")

@@ -1,7 +1,10 @@
 """Variables, configuration and time zones."""
 
+import asyncio
 import datetime as dt
 import json
+import pickle
+from types import SimpleNamespace
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -109,3 +112,72 @@ def test_a_time_at_a_clock_change_is_the_later_one(naive, aware):
 def test_pendulums_methods_name_the_package_when_it_is_absent(script):
     done = script("from airflow.sdk import timezone as t; t.convert_to_utc(t.utcnow()).add(days=1)")
     assert done.stderr.endswith("leoflow.yaml:\n  - pendulum\n")
+
+
+def test_variables_are_listed_and_read_by_coroutines_too(monkeypatch):
+    for key in ("AB", "AA", "B"):
+        monkeypatch.setenv(f"AIRFLOW_VAR_{key}", "\ufeff[1]")
+    assert (Variable.keys(), asyncio.run(Variable.akeys("a"))) == (["aa", "ab", "b"], ["aa", "ab"])
+    assert asyncio.run(Variable.aget("b", deserialize_json=True)) == [1]
+    assert models.Variable.setdefault("b", 2, deserialize_json=True) == [1]
+
+
+def test_a_missing_variables_error_survives_a_process_pool():
+    with pytest.raises(AirflowRuntimeError) as raised:
+        Variable.get("k")
+    assert pickle.loads(pickle.dumps(raised.value)).error.detail == {
+        "message": "Variable k not found"
+    }
+
+
+def test_a_variable_that_refers_to_itself_is_expanded_only_so_often(monkeypatch):
+    monkeypatch.setenv("AIRFLOW__DEMO__K", "$GROWS")
+    monkeypatch.setenv("GROWS", "+$GROWS")
+    assert conf.get("demo", "k") == "++++++++$GROWS"
+
+
+def test_a_bad_setting_is_shown_unless_it_is_json(monkeypatch):
+    monkeypatch.setenv("AIRFLOW__DEMO__K", "many")
+    kinds = {conf.getint: "int", conf.getfloat: "float", conf.getboolean: "bool"}
+    for read, kind in (*kinds.items(), (conf.gettimedelta, "int")):
+        with pytest.raises(AirflowConfigException, match=f"to {kind}: .* is 'many'"):
+            read("demo", "k")
+    with pytest.raises(AirflowConfigException, match=r"to JSON: .* is wrong: Expecting"):
+        conf.getjson("demo", "k")
+
+
+def test_a_providers_section_has_the_options_that_have_defaults():
+    assert list(conf.getsection("postgres")) == ["azure_oauth_scope"]
+    assert not conf.has_option("standard", "absent")
+
+
+def test_the_home_folder_is_a_variable(python):
+    source = "from airflow.settings import *; print(AIRFLOW_HOME, DAGS_FOLDER)"
+    assert python("-c", source, AIRFLOW_HOME="/own").stdout == "/own /own/dags\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "offset"), [("UTC", "+00:00"), ("Asia/Tokyo", "+09:00"), ("system", "+01:00")]
+)
+def test_a_naive_time_is_in_the_default_zone(monkeypatch, name, offset):
+    monkeypatch.setenv("AIRFLOW__CORE__DEFAULT_TIMEZONE", name)
+    monkeypatch.setattr("dateutil.tz.tzlocal", lambda: timezone.parse_timezone(3600))
+    assert timezone.datetime(2026, 1, 1).isoformat() == f"2026-01-01T00:00:00{offset}"
+    assert timezone.from_timestamp(0, "local").hour == 1
+
+
+def test_times_are_read_without_pendulum():
+    assert timezone.parse("01/02/03", "utc") == dt.datetime(2001, 2, 3, tzinfo=dt.timezone.utc)
+    assert timezone.parse("2026-03-01", strict=True).day == 1
+    assert timezone.parse_timezone("uTc") is timezone.utc
+    assert timezone.utc_epoch().timestamp() == 0
+    with pytest.raises(ValueError, match=r"(?s)is not a date.*- pendulum$"):
+        timezone.parse("March 1 2026", strict=True)
+
+
+def test_only_a_naive_time_is_made_aware_and_pytz_does_that_itself():
+    naive = dt.datetime(2026, 1, 1)
+    assert timezone.make_aware(naive, SimpleNamespace(localize=str)) == str(naive)
+    assert timezone.make_aware(None) is None
+    with pytest.raises(ValueError, match="expects a naive"):
+        timezone.make_aware(timezone.utcnow())

@@ -1,16 +1,21 @@
 """Each test runs on the shim's built-in operators, and on the standard provider's."""
 
+import asyncio
 import collections
 import importlib
 import os
 import threading
 import typing
+from datetime import timedelta
 from pathlib import Path
 from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 from airflow import exceptions as errors
-from airflow.sdk import DAG, PokeReturnValue, get_current_context
+from airflow._leoflow.stand_ins.http.operators.http import HttpOperator
+from airflow._leoflow.stand_ins.standard.triggers.temporal import TimeDeltaTrigger
+from airflow.sdk import DAG, PokeReturnValue, TaskGroup, get_current_context
 from airflow.sdk import task as any_task
 from airflow.sdk.definitions.decorators import BUILT_IN
 from runner import Echo, run
@@ -194,3 +199,61 @@ def test_a_condition_becomes_a_hook_that_skips(standard, condition, met):
     assert hook({"met": not met}) is None
     with pytest.raises(errors.AirflowSkipException, match="why"):
         hook({"met": met})
+
+
+@pytest.mark.parametrize("shown", [True, False])
+def test_a_functions_result_is_logged_unless_that_is_turned_off(standard, caplog, shown):
+    options = {"python_callable": lambda: "rows-7", "show_return_value_in_logs": shown}
+    run(standard.PythonOperator(task_id="t", **options))
+    assert ("rows-7" in caplog.text) is shown
+
+
+def test_a_commands_lines_are_logged_as_they_are(standard, caplog):
+    run(standard.BashOperator(task_id="b", bash_command="echo 50%; echo done"))
+    assert "50%" in caplog.messages
+
+
+def test_a_short_circuit_may_leave_later_tasks_to_their_rules(standard):
+    options = {"python_callable": lambda: False, "ignore_downstream_trigger_rules": False}
+    stop = standard.ShortCircuitOperator(task_id="t", **options)
+    assert run(stop, dag_run=None) is False
+    stop >> Echo(task_id="a") >> Echo(task_id="b")
+    with pytest.raises(errors.DownstreamTasksSkipped) as asked:
+        run(stop, dag_run=None)
+    assert asked.value.tasks == ["a"]
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_a_decorated_task_has_the_providers_name_and_template_fields(name):
+    def described(package):
+        module = importlib.import_module(f"{package}.standard.decorators.{BUILT_IN[name]}")
+        decorate, dag = getattr(module, f"{name}_task"), DAG("d")
+        function = decorate(dag=dag, task_group=TaskGroup("g", dag=dag))(lambda: 0)
+        first, second = (function.override(task_id="t")().operator for _ in range(2))
+        copied = "python_callable" in first.shallow_copy_attrs
+        return second.task_id, first.operator_name, set(first.template_fields), copied
+
+    assert described("airflow._leoflow.stand_ins") == described("airflow.providers")
+
+
+@pytest.mark.parametrize("ends", [True, False])
+def test_the_stand_ins_trigger_waits_for_its_moment(ends):
+    trigger = TimeDeltaTrigger(timedelta(hours=1), end_from_trigger=ends)
+    with mock.patch("asyncio.sleep") as sleep:
+        event = asyncio.run(first_of(trigger.run()))
+    assert sleep.call_args.args[0] == pytest.approx(3600, abs=600)
+    assert event.payload == ("success" if ends else trigger.moment)
+
+
+async def first_of(events):
+    return await anext(events)
+
+
+def test_the_http_stand_in_takes_defaults_can_be_mapped_and_cannot_send():
+    with DAG("e", default_args={"method": "GET"}):
+        operator = HttpOperator(task_id="t", warn_on_non_idempotent=False)
+        HttpOperator.partial(task_id="m", retries=1).expand(endpoint=["a"])
+    assert (operator.method, operator.warn_on_non_idempotent) == ("GET", False)
+    assert HttpOperator(task_id="t").warn_on_non_idempotent is True
+    with pytest.raises(ModuleNotFoundError, match=r"- apache-airflow-providers-http$"):
+        run(operator)

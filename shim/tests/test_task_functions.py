@@ -42,6 +42,9 @@ def run(module, name):
         "with DAG('d'):\n  @task\n  def rows(): return 7\n  rows = rows()",
         "def rows(): return 7\nrows = Op(task_id='t', python_callable=rows, dag=DAG('d'))",
         "def rows(): return 7\nwith DAG('d'): task(rows)()",
+        "@dag\ndef d():\n  @task\n  def rows(): return 7 or n\n  rows()\n  if 0: n = 1\nd()",
+        "@dag\ndef d():\n  def rows(): return 7\n  for n in 'ab':\n"
+        "    Op(task_id=n, python_callable=rows)\nd()",
     ],
 )
 def test_a_name_with_one_meaning_is_found(load, source):
@@ -62,6 +65,9 @@ def test_a_dag_that_a_helper_module_builds_is_covered(load):
         "with DAG('d'):\n  for n in (1, 2):\n    @task\n    def rows(n=n): return n\n    rows()",
         "with DAG('d'):\n  @task\n  def rows(): 1\n  rows()\n  @task\n  def rows(): 2\n  rows()",
         "def rows(): 1\n@dag\ndef d():\n  @task\n  def rows(): 2\n  rows()\nd()",
+        "with DAG('d'):\n  for n in (1, 2):\n    @task\n    def rows(*, n=n): 1\n    rows()",
+        "with DAG('d'):\n  for n in (1, 1.0):\n    @task\n    def rows(n=n): 1\n    rows()",
+        "with DAG('d'):\n  @task\n  def rows(): 1\n  rows()\nrows = 5",
         "@task\ndef rows(): 1\n@dag\ndef d():\n  @task\n  def rows(): 2\n  rows()\nd()",
         "@dag\ndef rows():\n  @task\n  def rows(): 2\n  rows()\nrows()",
     ],
@@ -94,3 +100,26 @@ def test_the_runner_gets_the_decorator_with_the_right_callback(load):
     assert module.once.kwargs["on_failure_callback"] is print
     assert module.once.operator_class.custom_operator_name == "@task.bash"
     assert module.twice.kwargs["on_failure_callback"] is None
+
+
+def test_the_error_names_the_tasks_that_disagree(load):
+    module = load("""
+        with DAG("d"):
+            for name, n in zip("abc", (1, 1, 2)):
+                def rows(n=n): ...
+                Op(task_id=name, python_callable=rows)
+            for name in "xy":
+                Op(task_id=name, python_callable=len)
+        len = 5
+    """)
+    with pytest.raises(AttributeError, match="the tasks 'a' and 'c' run different functions"):
+        run(module, "rows")
+    with pytest.raises(AttributeError, match="the function of the task 'x' and also 5"):
+        run(module, "len")
+
+
+def test_a_dag_that_is_made_after_the_import_leaves_the_module_alone(load):
+    module = load("def make():\n  with DAG('d'): task(len)('')")
+    module.make()
+    exec("make()", {"__name__": "sales", "make": module.make})
+    assert type(module) is type(sys)
