@@ -173,6 +173,12 @@ class Matrix(Table):
         releases = {release.minor: release for release in self.airflow}
         return {minor: releases[minor] for minor in grid.in_order(releases)}
 
+    @property
+    def main_minor(self) -> str:
+        """The newest that a Leoflow release uses, or else the newest."""
+        minors = self.minors
+        return max(reversed(minors), key=lambda minor: bool(minors[minor].leoflow))
+
     def release(self, minor: str) -> Airflow:
         return self.minors[known_minor(minor, self.minors)]
 

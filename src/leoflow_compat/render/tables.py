@@ -7,7 +7,6 @@ from pathlib import Path
 
 from leoflow_compat.config.document import read_text
 from leoflow_compat.config.lanes import LANES, LOCKED, SWEEP, UPSTREAM
-from leoflow_compat.config.matrix import Matrix
 from leoflow_compat.config.project import Project
 from leoflow_compat.errors import CompatError
 from leoflow_compat.render.templating import render
@@ -26,7 +25,7 @@ _EMBEDDED = {"README.md": "short.md.j2", "docs/support.md": "docs.md.j2"}
 def pages(project: Project, record: Support) -> dict[Path, str]:
     """Every generated file, and what it should hold."""
     matrix = project.matrix
-    view = _View(record, matrix)
+    view = _View(record)
     page = partial(render, view=view, matrix=matrix, levels=classes.LEVELS, kinds=classes.KINDS)
     files = {
         project.reports / support.FILE: record.render(),
@@ -101,11 +100,8 @@ def _resolved(project: Project, merger: Merger) -> Support:
 class _View:
     """What the templates ask of the record."""
 
-    def __init__(self, record: Support, matrix: Matrix) -> None:
+    def __init__(self, record: Support) -> None:
         self._classes = record.classes()
-        minors = matrix.minors
-        self.main_minor = max(reversed(minors), key=lambda minor: bool(minors[minor].leoflow))
-        """The newest that a Leoflow release uses, or else the newest."""
         self._places = {(e.provider, e.minor, e.lane): e for e in record.cells}
         self._lanes: dict[str, list[Entry]] = defaultdict(list)
         for entry in record.cells:

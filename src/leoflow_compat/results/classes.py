@@ -35,7 +35,8 @@ LEVELS: dict[Evidence, Wording] = {
     "unit tests": Wording("by unit tests", "A passing test ran it, with no service behind it."),
     "imports only": Wording("imported", "It imports, and no passing test ran it."),
     "does not import": Wording(
-        "failing to import", "Its module does not import with what the provider installs."
+        "failing to import",
+        "Its module does not import with the provider alone. It may need an optional extra.",
     ),
 }
 """Strongest first."""

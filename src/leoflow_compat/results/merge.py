@@ -127,7 +127,7 @@ def _from_result(found: Result, last: Entry | None) -> Entry:
     same = (_published(found.inputs), found.version, found.tests)
     if last and not found.reference and (_published(last.inputs), last.version, last.tests) == same:
         fields |= {"reference": last.reference, "rates": last.rates}
-    # A gated lane publishes a rate instead of the hundreds of tests that real Airflow fails too.
+    # A gated lane publishes a rate instead of the thousands of tests that real Airflow fails too.
     is_gated = LANES[found.lane].gated
     findings = [
         FailedTest(name=case.name, gap=case.gap, cause=case.cause)

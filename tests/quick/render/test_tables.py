@@ -147,6 +147,21 @@ def test_a_full_disk_keeps_the_earlier_result(project):
     assert [path.name for path in project.results.iterdir()] == ["redis-3.2.json"]
 
 
+def test_unit_tests_that_fail_on_real_airflow_are_not_listed(project, sandbox):
+    excused = {"name": "test_nowhere", "outcome": "failed", "gap": "x", "excused_by_airflow": True}
+    reference = Reference(status="confirmed", fail_only_there=["test_only_here"])
+    name = f"redis-{list(project.matrix.minors)[-1]}-upstream"
+    store(project, name, cases=[excused], reference=reference)
+    assert publish(project)[name].reference.status == "confirmed"
+    assert "test_" not in sandbox.read("reports/support.json")
+
+
+def test_the_grid_gives_the_evidence_on_the_newest_minor_that_leoflow_uses(project, sandbox):
+    [*_, used] = (minor for minor, airflow in project.matrix.minors.items() if airflow.leoflow)
+    publish(project)
+    assert f"| Evidence on {used} |" in sandbox.read("reports/README.md")
+
+
 def test_many_cells_with_one_cause_report_it_once(project, sandbox):
     for name in ("redis-3.2", "http-3.2"):
         store(project, name, status="fail", cause=Cause(kind="shim", message="One <b>reason"))
