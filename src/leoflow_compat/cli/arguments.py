@@ -13,6 +13,12 @@ def whole_number(largest: int) -> Callable[[str], int]:
     return parse
 
 
+def add_jobs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-j", "--jobs", type=whole_number(1000), help="cells at once; default: one a core"
+    )
+
+
 def add_selection(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "selection",
@@ -21,9 +27,7 @@ def add_selection(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--reference", action="store_true", help="run on real Airflow too")
     parser.add_argument("--fresh", action="store_true", help="reuse no result and no reference")
-    parser.add_argument(
-        "-j", "--jobs", type=whole_number(1000), help="cells at once; default: one a core"
-    )
+    add_jobs(parser)
     parser.add_argument("--shard", type=_shard, metavar="K/N", help="run only part K of N")
 
 

@@ -18,6 +18,7 @@ COMMANDS = {
     "report": "update the tables from the results",
     "release": "prove every cell on this shim, and make it the next release",
     "sweep": "try the imports of any provider, given as a requirement or a path",
+    "test": "run your own provider's pytest suite on the shim, on every minor",
     "bisect": "find the release that turns a cell red",
     "drift": "compare the package index with matrix.toml",
     "add-minor": "add an Airflow minor: its entry, wheel and locks",

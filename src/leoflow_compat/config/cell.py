@@ -7,6 +7,7 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from leoflow_compat.config import grid
+from leoflow_compat.config.author import AuthorPackage
 from leoflow_compat.config.lanes import LANES, LOCKED, Evidence, Lane, PinSource, Scope, SuiteKind
 from leoflow_compat.config.matrix import Airflow, Gap, Matrix
 from leoflow_compat.config.project import Project
@@ -23,6 +24,9 @@ class Cell:
     lane: Lane = LOCKED
     requirement: str | None = None
     """For a provider from outside the matrix, whose distribution is then named `provider`."""
+    package: AuthorPackage | None = None
+    """For one that is built from its author's folder."""
+    asked_services: tuple[str, ...] = ()
 
     @property
     def minor(self) -> str:
@@ -54,6 +58,8 @@ class Cell:
         return wanted
 
     def test_packages(self, matrix: Matrix) -> list[str]:
+        if self.package:
+            return list(self.package.test_packages)
         if self.lane.suite is SuiteKind.IMPORTS:
             return []
         own = [*TEST_TOOLS, *matrix.providers[self.provider].test_packages]
@@ -69,6 +75,8 @@ class Cell:
         ]
 
     def services(self, matrix: Matrix) -> list[str]:
+        if self.package:
+            return list(self.asked_services)
         return matrix.providers[self.provider].services if self.lane.runs_smoke_tests else []
 
     def evidence(self, matrix: Matrix) -> Evidence:

@@ -45,6 +45,7 @@ class SuiteKind(Enum):
     SMOKE = auto()
     UNIT = auto()
     IMPORTS = auto()
+    AUTHORS_OWN = auto()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -143,3 +144,13 @@ OUTSIDE_SWEEP = replace(
     published=False,
 )
 """The sweep of a provider from outside the matrix. Its author wants to hear of every failure."""
+
+AUTHOR = Lane(
+    name="test",
+    title="Your tests",
+    summary="An author's own pytest suite, on the package in their folder.",
+    pins=PinSource.NEWEST,
+    suite=SuiteKind.AUTHORS_OWN,
+    evidence="unit tests",
+    published=False,
+)

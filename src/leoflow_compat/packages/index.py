@@ -23,6 +23,7 @@ def resolve(
     preferred: Mapping[str, str] | None = None,
     dependencies: bool = True,
     offline: bool = False,
+    excluded: Iterable[str] = (),
 ) -> Pins:
     """The releases that meet `requirements`.
 
@@ -35,9 +36,11 @@ def resolve(
     source.write_text("\n".join(requirements), encoding="utf-8")
     # uv keeps the versions that it finds in the output file wherever it can.
     output.write_text("\n".join(pinned(preferred or {})), encoding="utf-8")
+    (folder / "excluded.txt").write_text("\n".join(excluded), encoding="utf-8")
     uv.run(
         *("pip", "compile", source.name, "--output-file", output.name, "--directory", folder),
         *("--quiet", "--no-header", "--no-annotate", "--python", uv.python.path),
+        *("--excludes", "excluded.txt"),
         *("--python-platform", "x86_64-manylinux_2_28", "--python-version", oldest_patch),
         *(("--exclude-newer", until.isoformat()) if until else ()),
         *(() if dependencies else ("--no-deps",)),

@@ -11,7 +11,9 @@ from leoflow_compat.config.grid import PROVIDER_PREFIX
 from leoflow_compat.config.lanes import LOCKED, PinSource
 from leoflow_compat.config.project import Project
 from leoflow_compat.errors import CompatError, UninstallableError
+from leoflow_compat.packages.author_pins import author_pins
 from leoflow_compat.packages.index import resolve
+from leoflow_compat.packages.index_visits import IndexVisits
 from leoflow_compat.packages.lockfile import SHIM, Lockfile, Pins, from_file, pinned, read_lockfile
 from leoflow_compat.packages.wheel import Wheels
 from leoflow_compat.system.storage import digest, holds, write_atomically
@@ -155,9 +157,15 @@ class Resolver:
         pins = partial(
             resolve, self._uv, doing=doing, until=until, preferred=preferred, offline=offline
         )
-        user = both = pins(wanted)
-        if test_packages := cell.test_packages(self._matrix):
-            both = pins([*pinned(user), *test_packages])
+        if cell.package:
+            visits = IndexVisits(self._project.root)
+            user, both = author_pins(
+                self._uv, visits, cell.package, wanted, doing, until, preferred
+            )
+        else:
+            user = both = pins(wanted)
+            if test_packages := cell.test_packages(self._matrix):
+                both = pins([*pinned(user), *test_packages])
         tests = {name: pin for name, pin in both.items() if name not in user}
         return Lockfile(user, tests, self._source(cell))
 

@@ -171,7 +171,7 @@ class Venvs:
         sync = ["pip", "sync", "--python", str(path), "--directory", str(path), "requirements.txt"]
         sync += [*flags, *(f"--reinstall-package={name}" for name in reinstall)]
         doing = f"install the packages of {path.name}"
-        if not lock.has_files:
+        if all(pin[0] != "@" or pin.startswith("@ file:") for pin in lock.pins.values()):
             # Exact pins need no fresh index, and asking it would make a warm run need the network.
             with contextlib.suppress(InfrastructureError):
                 self._uv.run(*sync, "--offline", doing=doing, env=env)

@@ -2,7 +2,7 @@
 
 import contextlib
 import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from rich.console import Console
 from rich.table import Table
@@ -11,7 +11,7 @@ from rich.text import Text
 from leoflow_compat.config import grid
 from leoflow_compat.config.lanes import LOCKED
 from leoflow_compat.results.causes import CauseGroup, by_cause
-from leoflow_compat.results.result import Result
+from leoflow_compat.results.result import Cause, Result
 from leoflow_compat.results.status import totals
 from leoflow_compat.text import log_line, plural
 
@@ -21,10 +21,13 @@ _SHOWN_LINES = 12
 
 
 class Terminal:
-    def __init__(self, repeat: Callable[[str], list[str]]) -> None:
-        """`repeat` gives the command that runs a cell again."""
+    def __init__(
+        self, repeat: Callable[[str], list[str]], kinds: Mapping[str, str] | None = None
+    ) -> None:
+        """`repeat` gives the command that runs a cell again. `kinds` renames kinds of cause."""
         self._console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
         self._repeat = repeat
+        self._kinds = kinds or {}
 
     @contextlib.contextmanager
     def progress(self, total: int) -> Iterator[Callable[[Result], None]]:
@@ -34,7 +37,7 @@ class Terminal:
             nonlocal done
             done += 1
             count = f"[{done:>{len(str(total))}}/{total}] {result.cell:<22} "
-            self._console.print(Text.assemble(count, _status(result), f"  {_summary(result)}"))
+            self._console.print(Text.assemble(count, self._status(result), f"  {_summary(result)}"))
 
         self._console.print(f"Running {plural(total, 'cell')}.")
         if not self._console.is_terminal:
@@ -62,7 +65,7 @@ class Terminal:
     def _explain(self, group: CauseGroup, first: Result) -> None:
         cause, names = group.cause, set(group.tests[first.cell])
         tests = [test for test in first.failures if test.name in names]
-        self._console.print(f"\nCause: {cause.kind}", style="bold red")
+        self._console.print(f"\nCause: {self._kind(cause)}", style="bold red")
         self._quote(cause.message)
         self._console.print(f"  Cells:  {', '.join(group.tests)}")
         for test in tests[:_SHOWN_TESTS]:
@@ -93,10 +96,12 @@ class Terminal:
         for line in lines if len(lines) <= _SHOWN_LINES else [lines[0], *lines[1 - _SHOWN_LINES :]]:
             self._console.print(f"{' ' * indent}| {line[:400]}")
 
+    def _status(self, result: Result) -> Text:
+        kind = f" ({self._kind(result.cause)})" if result.status == "fail" and result.cause else ""
+        return Text(result.label + kind, style=_STYLES[result.status])
 
-def _status(result: Result) -> Text:
-    kind = f" ({result.cause.kind})" if result.status == "fail" and result.cause else ""
-    return Text(result.label + kind, style=_STYLES[result.status])
+    def _kind(self, cause: Cause) -> str:
+        return self._kinds.get(cause.kind, cause.kind)
 
 
 def _summary(result: Result) -> str:

@@ -109,7 +109,8 @@ class Identity(Record):
     cell: str = Field(pattern=r"^\w[\w.-]*$")
     provider: str
     minor: str
-    lane: LaneName
+    lane: LaneName | Literal["test"]
+    """The last is the lane of `leoflow-compat test`, whose results are never published."""
     tier: str
     evidence: Evidence
 

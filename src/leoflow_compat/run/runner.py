@@ -43,6 +43,7 @@ class Job(TypedDict):
     real: bool
     test_only: dict[str, list[str]]
     tools: list[str]
+    new_interpreter: bool
     test_packages: list[str]
     """Those of the provider's entry. They stand for what a user adds for an optional feature."""
     packages: list[str]
@@ -100,10 +101,9 @@ class SuiteRunner:
                 if venv.has_real_airflow
                 else recording.shim_paths(venv.site, folder / ".reach")
             )
+            cwd = stack.enter_context(suite.working_folder(folder))
             with trace.timing("tests"), reached as shim_paths:
-                finished = self._supervisor.run(
-                    command, limit=limit, env=env, cwd=suite.cwd or folder
-                )
+                finished = self._supervisor.run(command, limit=limit, env=env, cwd=cwd)
             trace.log(finished.output)
             found = events.outcomes(log.read_text("utf-8"), finished, limit, self._redactor.result)
             if any(case.outcome == "failed" for case in found):
@@ -162,7 +162,8 @@ class SuiteRunner:
             version=cell.airflow.version,
             real=venv.has_real_airflow,
             test_only=venv.test_only,
-            tools=list(TEST_TOOLS),
+            tools=[] if suite.is_plain_pytest else list(TEST_TOOLS),
+            new_interpreter=suite.is_plain_pytest,
             test_packages=list(map(canonicalize_name, own)),
             packages=sorted({"airflow", *tops}),
             exit_limit=self._matrix.limits.test,

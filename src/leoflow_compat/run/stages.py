@@ -18,6 +18,7 @@ from leoflow_compat.results.classes import ClassEvidence
 from leoflow_compat.results.diagnosis import Diagnosis, Observations, OutcomeIndex
 from leoflow_compat.results.inputs import Inputs
 from leoflow_compat.results.result import INSTALL, ServiceVersion, TestOutcome
+from leoflow_compat.run.author_suite import author_suite
 from leoflow_compat.run.options import Options
 from leoflow_compat.run.redaction import Redactor
 from leoflow_compat.run.reference import ReferenceCache, ReferenceRun
@@ -89,6 +90,8 @@ class Stages:
                 suite = unit_suite(self._unit_tests(name, lock.pins[name]))
             case SuiteKind.IMPORTS:
                 suite = import_suite()
+            case SuiteKind.AUTHORS_OWN:
+                suite = author_suite(self._project, cell)
         arguments = self.options.pytest_args
         return suite.with_arguments(arguments, self._project.root) if arguments else suite
 

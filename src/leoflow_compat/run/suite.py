@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import shlex
@@ -31,6 +32,8 @@ class Suite:
     options: Sequence[str] = ()
     loads_installed_plugins: bool = False
     """Looking for them costs a small suite more than its tests do."""
+    is_plain_pytest: bool = False
+    """pytest starts as its own command does: with nothing imported yet, and nothing hidden."""
     cwd: Path | None = None
     """With none, a scratch folder."""
     services: Sequence[str] = ()
@@ -51,6 +54,9 @@ class Suite:
             loads_installed_plugins=True,
             cwd=typed_in,
         )
+
+    def working_folder(self, scratch: Path) -> contextlib.AbstractContextManager[Path]:
+        return contextlib.nullcontext(self.cwd or scratch)
 
     def pytest_command(self, timeout: int) -> list[str]:
         root, path = str(self.root), shlex.join(map(str, self.importable))

@@ -134,7 +134,7 @@ def main(job: dict[str, Any]) -> int:
     if not job["pytest"]:
         return 0
     sys.stdout.flush()
-    if view.has_hidden or not (clean and all(imports.values())):
+    if job["new_interpreter"] or view.has_hidden or not (clean and all(imports.values())):
         # A module may remember that a package was absent, so the tests need a new interpreter.
         os.execv(sys.executable, [sys.executable, *sys.argv, _TESTS_ONLY])
     return run_tests(job)
