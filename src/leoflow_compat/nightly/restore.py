@@ -28,7 +28,7 @@ def restore_history(github: GitHub, nightly: NightlyFolder, *, start_over: bool)
     ]
     newest = max(artifacts, key=lambda artifact: artifact["created_at"], default=None)
     if newest and not newest["expired"]:
-        archive = github.send("GET", f"/actions/artifacts/{newest['id']}/zip")
+        archive = github.download(f"/actions/artifacts/{newest['id']}/zip")
         try:
             _unpack(archive, nightly)
             return f"Restored the history of run {newest['workflow_run']['id']}."

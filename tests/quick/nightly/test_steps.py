@@ -4,11 +4,11 @@ import io
 import json
 import shutil
 import threading
+import time
 import zipfile
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, urlsplit
 
 import pytest
+from fake_github import FakeGitHub
 from publishing import (
     MARKUP,
     NIGHT,
@@ -23,83 +23,31 @@ from publishing import (
     statuses,
 )
 
+from leoflow_compat.nightly import github
 from leoflow_compat.results import history
 
 
-class Handler(BaseHTTPRequestHandler):
-    def answer(self):
-        hub, url = self.server, urlsplit(self.path)
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"] or 0)) or "null")
-        token = None if url.path.startswith("/storage/") else "Bearer sesame"
-        if self.headers["Authorization"] != token:
-            return self.send_error(401)
-        if hub.broken and hub.broken in url.path:
-            return self.send_error(502)
-        parts = url.path.removeprefix("/repos/our/repo").split("/")[1:]
-        data = hub.route(self.command, parts, dict(parse_qsl(url.query)), body)
-        self.send_response(302 if isinstance(data, str) else 200)
-        if isinstance(data, str):
-            self.send_header("Location", data)
-        self.end_headers()
-        return self.wfile.write(data if isinstance(data, bytes) else json.dumps(data).encode())
+class Clock:
+    """Stands in for the client's `time`, so that no test waits."""
 
-    do_GET = do_POST = do_PATCH = answer
+    strftime, gmtime = time.strftime, time.gmtime
 
-    def log_message(self, *_):
-        pass
-
-
-class FakeGitHub(ThreadingHTTPServer):
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.artifacts, self.archives, self.issues, self.comments = [], [], [], []
-        self.runs, self.broken = 0, None
-        self.env = {
-            "GITHUB_API_URL": f"http://127.0.0.1:{self.server_port}",
-            "GITHUB_REPOSITORY": "our/repo",
-            "GITHUB_TOKEN": "sesame",
-            "GITHUB_RUN_ID": "999",
-        }
+        self.waits = []
+        self.sleep = self.waits.append
 
-    def route(self, method, parts, query, body):
-        def page(items):
-            size = int(query["per_page"])
-            return items[::-1][(int(query["page"]) - 1) * size :][:size]
-
-        match method, parts:
-            case "GET", []:
-                return {"default_branch": "main"}
-            case "GET", ["actions", "artifacts"] if query["name"] == "nightly-history":
-                return {"artifacts": page(self.artifacts)}
-            case "GET", ["actions", "artifacts", number, "zip"]:
-                return f"/storage/{number}"
-            case "GET", ["storage", number]:
-                return self.archives[int(number)]
-            case "GET", ["actions", "workflows", "nightly.yml", "runs"]:
-                return {"total_count": self.runs}
-            case "GET", ["issues"] if query["state"] == "all":
-                return page([i for i in self.issues if query["labels"] in i["labels"]])
-            case "POST", ["issues"]:
-                self.issues.append({"number": len(self.issues) + 1, "state": "open", **body})
-                return self.issues[-1]
-            case "PATCH", ["issues", number]:
-                self.issues[int(number) - 1] |= body
-                return {}
-            case "POST", ["issues", _, "comments"]:
-                self.comments.append(body["body"])
-                return {}
-        raise AssertionError(f"GitHub has no {method} {parts}")
-
-    def upload(self, archive, **run):
-        number = len(self.archives)
-        self.archives.append(archive)
-        own = {"id": number, "head_branch": "main", "repository_id": 1, "head_repository_id": 1}
-        facts = {"id": number, "created_at": f"{number:05}", "expired": False}
-        self.artifacts.append({**facts, "workflow_run": own | run})
+    def time(self):
+        return 1_800_000_000 + sum(self.waits)  # 08:00 UTC
 
 
 @pytest.fixture
-def hub():
+def clock(monkeypatch):
+    monkeypatch.setattr(github, "time", Clock())
+    return github.time
+
+
+@pytest.fixture
+def hub(clock):
     with FakeGitHub() as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
@@ -288,6 +236,92 @@ def test_only_an_earlier_run_of_the_default_branch_supplies_the_history(night, h
         hub.upload(b"not ours", **run)
     night()
     assert points(sandbox, "alpha-3.2") == ["pass", "pass"]
+
+
+def limit_rate(hub, clock, *, requests, seconds):
+    """As GitHub's primary limit: so many requests in each period, and then none until its end."""
+    periods = []
+
+    def refuse(*_):
+        period = clock.time() // seconds
+        periods.append(period)
+        headers = {"x-ratelimit-remaining": 0, "x-ratelimit-reset": (period + 1) * seconds}
+        if periods.count(period) > requests:
+            return 403, {"message": "API rate limit exceeded."}, headers
+        return None
+
+    hub.refuse = refuse
+
+
+def test_three_nights_with_paged_replies_and_a_rate_limit(night, hub, clock, sandbox):
+    def bury():
+        """Puts the nightly's own artifact and issue on the third page."""
+        for _ in range(4):
+            hub.upload(b"not ours", head_branch="topic")
+            number = len(hub.issues) + 1
+            hub.issues.append({"number": number, "labels": ["nightly"], "body": "Not ours."})
+
+    hub.page_size = 2
+    limit_rate(hub, clock, requests=2, seconds=20)
+    assert "Opened issue 1" in night({"alpha-3.2": "fail"})
+    bury()
+    assert "Updated issue 1" in night({"beta-3.2": "fail", "beta-3.2-latest": None}, driver="2.0")
+    assert "| beta-3.2 | FAIL |" in hub.issues[0]["body"]
+    assert "driver 1.0 → 2.0" in hub.issues[0]["body"]
+    bury()
+    assert "Closed issue 1" in night()
+
+    assert len(hub.issues) == 9
+    broken, closed = hub.comments
+    assert "Newly broken (1)" in broken
+    assert "Every cell is green" in closed
+    assert points(sandbox, "alpha-3.2") == ["fail", "pass", "pass"]
+    assert points(sandbox, "beta-3.2") == ["pass", "fail", "pass"]
+    assert points(sandbox, "beta-3.2-latest") == ["pass", "not-run", "pass"]
+    assert len(clock.waits) >= 10
+
+
+@pytest.mark.parametrize(
+    ("refusal", "waits"),
+    [
+        ((403, {"message": "Slow down."}, {"retry-after": 7}), [7, 7]),
+        ((403, {"message": "You have exceeded a secondary rate limit."}), [60, 120]),
+        ((429, b"<html>"), [60, 120]),
+        ((503, b""), [2, 4]),
+    ],
+)
+def test_a_refused_edit_is_tried_again_when_github_allows(night, hub, clock, refusal, waits):
+    night({"alpha-3.2": "fail"})
+    hub.refuse = lambda method, _: method == "PATCH" and len(clock.waits) < 2 and refusal
+    assert "Closed issue 1" in night()
+    assert (clock.waits, len(hub.comments)) == (waits, 1)
+
+
+def test_a_long_rate_limit_says_when_to_run_the_job_again(night, hub, clock, sandbox):
+    night()
+    limit_rate(hub, clock, requests=1, seconds=3600)
+    output = command(sandbox, "nightly", "restore", "--start-over", status=1, **hub.env)
+    assert "This is a rate limit. Run the job again after 09:01 UTC." in output
+    assert clock.waits == []
+    assert (sandbox.root / NIGHT / "history" / history.FILE).exists()
+
+
+@pytest.mark.parametrize(("status", "words"), [(403, "Not accessible"), (502, "Server Error")])
+def test_a_new_issue_is_asked_for_once_and_a_refusal_is_quoted(night, hub, sandbox, status, words):
+    night({"alpha-3.2": "fail"})
+    hub.issues.clear()
+    refusals = [(status, {"message": words})]
+    hub.refuse = lambda method, _: method == "POST" and refusals and refusals.pop()
+    assert f"{status}: {words}." in command(sandbox, "nightly", "issue", status=1, **hub.env)
+    assert hub.issues == []
+
+
+def test_the_token_follows_no_link_out_of_the_api(night, hub, sandbox):
+    night()
+    night()
+    # The same server, but not by the name that it was given.
+    hub.page_size, hub.links = 1, f"http://localhost:{hub.server_port}"
+    assert "next page" in command(sandbox, "nightly", "restore", status=1, **hub.env)
 
 
 def test_repeating_a_step_changes_nothing(night, hub, sandbox):
