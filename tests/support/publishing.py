@@ -80,6 +80,13 @@ def put(folder, cell, status="pass", *, text="it broke", driver="1.0", **fields)
     return path
 
 
+def classes(module, *names, level="imports only", types=()):
+    """The `classes` of a result, for a module under airflow.providers."""
+    facts = {"module": f"airflow.providers.{module}", "connection_types": types, "level": level}
+    kind = "hook" if ".hooks." in module else "operator"
+    return [{"name": name, "kind": kind, **facts} for name in names]
+
+
 def assert_no_workflow_command(output):
     assert "##[" not in output
     assert not re.search(r"[\x00-\x09\x0b-\x1f]", output)

@@ -9,7 +9,8 @@ from leoflow_compat.config.project import Project
 from leoflow_compat.errors import CompatError
 from leoflow_compat.nightly import verdicts
 from leoflow_compat.nightly.folder import NightlyFolder, NightlyOutcome, NightlyPlan
-from leoflow_compat.render import junit, site
+from leoflow_compat.render import junit
+from leoflow_compat.render.site import pages
 from leoflow_compat.render.templating import render
 from leoflow_compat.results import history, support
 from leoflow_compat.results.comparison import Change, Comparison
@@ -47,7 +48,7 @@ def report(project: Project, nightly: NightlyFolder, run_url: str) -> tuple[Comp
     # Written last, so that a history that has this file is whole.
     later.save(nightly.history / history.FILE)
     problems = {cell: problem for cell in planned if (problem := arrived.problem(cell))}
-    site.build(project, project.root / "site", record, latest, later, problems)
+    pages.build(project, project.root / "site", record, latest, later, problems)
 
     # The run's own reports tell of this run alone.
     entries = {entry.cell: entry for entry in merger.merge(Support(), latest).cells}

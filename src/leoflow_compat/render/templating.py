@@ -6,7 +6,8 @@ from functools import cache
 import jinja2
 
 from leoflow_compat.config.lanes import LANES
-from leoflow_compat.render import provenance
+from leoflow_compat.render import marks, provenance
+from leoflow_compat.results import classes
 from leoflow_compat.results.causes import by_cause
 from leoflow_compat.results.result import INSTALL
 from leoflow_compat.results.status import LABELS
@@ -49,9 +50,20 @@ def _templates(is_markdown: bool) -> jinja2.Environment:
     templates.filters |= {
         "clip": clip,
         "label": LABELS.get,
+        "mark": marks.mark,
         "markdown": Markdown,
         "by_cause": by_cause,
         "provenance": provenance.sentence,
     }
-    templates.globals |= {"lanes": LANES, "INSTALL": INSTALL}
+    templates.tests["showing_evidence"] = marks.shows_evidence
+    templates.globals |= {
+        "lanes": LANES,
+        "INSTALL": INSTALL,
+        "marks": marks.MARKS,
+        "working": marks.WORKING,
+        "bars": marks.BARS,
+        "levels": classes.LEVELS,
+        "kinds": classes.KINDS,
+        "line": classes.line,
+    }
     return templates

@@ -19,7 +19,13 @@ TITLES: dict[ChangeKind, str] = {
     "new-gap": "New known gaps",
     "fixed": "Newly fixed",
 }
-_INPUTS = {"shim": "shim", "smoke": "smoke tests", "gaps": "known gaps", "harness": "harness"}
+_INPUTS = {
+    "shim": "shim",
+    "smoke": "smoke tests",
+    "gaps": "known gaps",
+    "settings": "settings",
+    "harness": "harness",
+}
 
 
 class Snapshot(Record):

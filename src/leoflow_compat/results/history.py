@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import AwareDatetime
 
-from leoflow_compat.results.comparison import Change, Move, Snapshot, compare_cell
+from leoflow_compat.results.comparison import Change, ChangeKind, Move, Snapshot, compare_cell
 from leoflow_compat.results.record import Record, Stored
 from leoflow_compat.results.result import Result
 from leoflow_compat.results.status import ShownStatus
@@ -24,8 +24,10 @@ class Point(Record):
     status: ShownStatus
     version: str | None = None
     flaky: bool = False
+    change: ChangeKind | None = None
     packages: list[Move] = []
-    """What changed, in a run that broke or fixed the cell."""
+    """With `inputs`, what changed, in a run that broke or fixed the cell."""
+    inputs: list[str] = []
 
 
 class Trouble(Record):
@@ -47,6 +49,18 @@ class CellHistory(Record):
     def is_lost(self) -> bool:
         return bool(self.points) and self.points[-1].status == "not-run"
 
+    def point_of(self, run: datetime | None) -> Point | None:
+        return next((point for point in self.points if point.run == run), None)
+
+    def news(self, run: datetime | None) -> ChangeKind | None:
+        point = self.point_of(run)
+        if point and point.change:
+            return point.change
+        if self.is_lost or not self.trouble:
+            return "not-run" if self.is_lost else None
+        kind = self.trouble.change.kind
+        return "still-broken" if kind == "broken" and self.trouble.since != run else kind
+
     @property
     def spells(self) -> list[tuple[Point, Point, int]]:
         """Newest first, each stretch of runs that went alike: its last, its first, its length."""
@@ -59,6 +73,21 @@ class History(Stored):
     updated: AwareDatetime | None = None
     drift: str = ""
     cells: dict[str, CellHistory] = {}
+
+    @property
+    def last_run_size(self) -> int:
+        """How many cells the last run brought a result for."""
+        tracks = self.cells.values()
+        return sum(bool(track.point_of(self.updated)) and not track.is_lost for track in tracks)
+
+    @property
+    def news(self) -> dict[ChangeKind, list[str]]:
+        """The cells that the last run changed, and those that are still red or lost."""
+        found: dict[ChangeKind, list[str]] = {}
+        for cell, track in self.cells.items():
+            if kind := track.news(self.updated):
+                found.setdefault(kind, []).append(cell)
+        return found
 
     def render(self) -> str:
         return self.model_dump_json(exclude_none=True) + "\n"
@@ -85,12 +114,15 @@ def _advance(
 ) -> tuple[CellHistory, Change | None]:
     now = Snapshot.for_result(found) if found else None
     change = compare_cell(cell, track.baseline, now)
+    turn = change if change and change.kind in ("broken", "fixed") else None
     point = Point(
         run=run,
         status=now.status if now else "not-run",
         version=clip(found.version, 50) if found and found.version else None,
         flaky=bool(now and now.is_flaky),
-        packages=change.packages[:_MOVES] if change and change.kind in ("broken", "fixed") else [],
+        change=change.kind if change else None,
+        packages=turn.packages[:_MOVES] if turn else [],
+        inputs=turn.inputs if turn else [],
     )
     track = track.model_copy(update={"points": [*track.points, point][-RUNS:]})
     if now is None:

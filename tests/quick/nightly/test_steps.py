@@ -158,6 +158,8 @@ def test_a_small_selection_leaves_the_other_cells_and_the_issue(night, hub, sand
     night(selection="beta")
     assert statuses(sandbox) == before
     assert "it broke" in sandbox.read("site/cells/alpha-3.2.html")
+    for news in ("It ran 1 of 4", "1 still broken", "1 lost"):
+        assert news in sandbox.read("site/index.html")
     assert points(sandbox, "alpha-3.2") == ["fail"]
     assert points(sandbox, "beta-3.2") == ["pass", "pass"]
     assert hub.issues[0]["state"] == "open"

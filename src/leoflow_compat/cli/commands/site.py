@@ -7,7 +7,7 @@ from leoflow_compat.cli.output import warn_unreadable
 from leoflow_compat.config.project import Project
 from leoflow_compat.nightly import verdicts
 from leoflow_compat.nightly.folder import NightlyFolder
-from leoflow_compat.render import site
+from leoflow_compat.render.site import pages
 from leoflow_compat.results import history
 from leoflow_compat.results.history import History
 from leoflow_compat.results.merge import Merger
@@ -23,6 +23,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="a nightly's history.json; default: that of the last nightly run in this folder",
     )
+    parser.add_argument(
+        "--repository",
+        metavar="URL",
+        help="where readers get the command and the manual; default: the one that Actions runs",
+    )
 
 
 def main(arguments: argparse.Namespace) -> int:
@@ -32,7 +37,8 @@ def main(arguments: argparse.Namespace) -> int:
     merger, results = Merger(project), verdicts.LatestResults(project.results, folder, past)
     record = merger.merge(verdicts.known(project, merger, folder, past), results)
     record = verdicts.with_lost_cells(record, past, results)
-    site.build(project, arguments.output, record, results, past, results.problems())
-    warn_unreadable(results.problems().values())
+    problems = results.problems()
+    pages.build(project, arguments.output, record, results, past, problems, arguments.repository)
+    warn_unreadable(problems.values())
     print(f"Built {arguments.output / 'index.html'}.")
     return 0
