@@ -245,6 +245,10 @@ def test_search_takes_whatever_a_dag_author_has_and_shows_the_match(page):
         ("- apache-airflow-providers-postgres[pandas]==6.7.0", "postgres", None, ""),
         ("apache-airflow[microsoft.azure]", "microsoft-azure", None, ""),
         ("airflow.providers.microsoft.azure", "microsoft-azure", None, ""),
+        ("apache-airflow-providers-micro", "microsoft-azure", None, ""),
+        ("connectors: [redis]", "redis", None, ""),
+        ("gcp bigquery hook", "google", "BigQueryHook", ""),
+        ("airflow.providers.google.cloud.operators.bigquery", "google", "BigQueryAOperator", ""),
         ("redis>=4", "redis", None, ""),
     ]:
         search(page, typed)
@@ -260,7 +264,7 @@ def test_search_takes_several_names_and_owns_up_to_a_near_miss(page):
     search(page, "PostgresOperator")
     assert providers(page) == ["postgres"]
     assert "Nothing has that very name" in text(page, "output")
-    for absent in ("absent", MARKUP, "(["):
+    for absent in ("absent", "yaop", "apache-airflow-providers-query", MARKUP, "(["):
         search(page, absent)
         assert providers(page) == []
     page.get_by_role("button", name="Clear the filters").click()

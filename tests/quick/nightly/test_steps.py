@@ -14,6 +14,7 @@ from publishing import (
     NIGHT,
     assert_markdown_keeps_text,
     assert_no_workflow_command,
+    classes,
     command,
     declare,
     planned,
@@ -71,7 +72,7 @@ def night(sandbox, hub):
         output = command(sandbox, "nightly", "report")
         archive, folder = io.BytesIO(), sandbox.root / NIGHT / "history"
         with zipfile.ZipFile(archive, "w") as files:
-            for path in folder.rglob("*.json"):
+            for path in folder.rglob("*"):
                 files.write(path, path.relative_to(folder))
         hub.upload(archive.getvalue())
         hub.runs += 1
@@ -165,6 +166,12 @@ def test_a_small_selection_leaves_the_other_cells_and_the_issue(night, hub, sand
     assert hub.issues[0]["state"] == "open"
     command(sandbox, "nightly", "check")
     assert "Closed issue 1" in night(selection="alpha locked latest")
+
+
+def test_classes_stay_on_the_site_through_a_night_that_does_not_run_them(night, sandbox):
+    night(classes=classes("alpha.hooks.a", "AHook", level="real server"))
+    night(selection="beta")
+    assert "AHook" in sandbox.read("site/providers/alpha-3.2.html")
 
 
 def test_the_committed_record_does_not_stand_in_for_a_lost_cell(night, sandbox):

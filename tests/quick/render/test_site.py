@@ -142,6 +142,15 @@ def test_only_a_sweep_can_say_how_many_classes_there_are(sandbox, results, lanes
     assert "may have more" not in text_of(sandbox, "providers/alpha-3.2.html")
 
 
+def test_a_class_that_does_not_import_names_what_it_needs(sandbox, results, lanes):
+    cause = {"kind": "dependency", "message": "Add it to needs.", "missing": {"name": "paramiko"}}
+    case = {"name": "import airflow.providers.alpha.hooks.ssh", "outcome": "failed", "cause": cause}
+    found = classes("alpha.hooks.ssh", "SSHHook", level="does not import")
+    put(results, "alpha-3.2-sweep", "known-gap", cases=[case | {"gap": "-"}], classes=found)
+    command(sandbox, "site")
+    assert "does not importIt needs paramiko," in text_of(sandbox, "providers/alpha-3.2.html")
+
+
 def test_the_page_of_thousands_of_tests_stays_small_and_its_lists_add_up(sandbox, results, lanes):
     kinds = {
         5000: {"outcome": "passed"},

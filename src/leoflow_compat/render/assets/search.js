@@ -1,10 +1,21 @@
 // Finds providers and classes by whatever a DAG author has at hand. It touches no page.
 "use strict";
 
-const PACKAGE = "airflow.providers.";
-const FILLER = new Set(["from", "import", "airflow", "providers", "provider", "default"]);
+const FILLER = new Set(
+  "from import airflow providers provider default conn id connectors dependencies".split(" "),
+);
 
-const wordsOf = (text) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+const wordsOf = (text) =>
+  (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).filter((word) => !FILLER.has(word));
+
+// Text to search is a space before each place where a match may begin: "nope" is not in
+// PythonOperator, but "python" and "operator" are.
+const spaced = (words) => words.map((word) => ` ${word}`).join("");
+const has = (text, word) => text.includes(` ${word}`);
+const endsOf = (name) =>
+  [...name.matchAll(/^.|(?<![A-Z])[A-Z]|[A-Z](?=[a-z])/g)].map(({ index }) =>
+    name.slice(index).toLowerCase(),
+  );
 
 // The names in a requirement, such as "- apache-airflow-providers-amazon[s3fs]==9.1", or null.
 function providersRequired(text) {
@@ -21,7 +32,7 @@ function questionsIn(text) {
   const [, module = "", names = bare] = bare.match(/(.*)\bimport\b(.*)/) ?? [];
   return names
     .split(",")
-    .map((name) => wordsOf(`${module} ${name}`).filter((word) => !FILLER.has(word)))
+    .map((name) => wordsOf(`${module} ${name}`))
     .filter((words) => words.length);
 }
 
@@ -31,61 +42,84 @@ function nearestQuestion(text) {
   return name ? [[name.match(/^[A-Z]+\d*(?![a-z])|^.[a-z\d]*/)[0].toLowerCase()]] : [];
 }
 
-function makeSearch(index) {
-  const classes = index.classes.map(([provider, module, name, types, levels]) => {
-    const own = wordsOf(provider);
+function prepareClass([provider, module, name, types, levels]) {
+  const own = wordsOf(provider);
+  const ends = spaced(endsOf(name));
+  return {
+    ...{ provider, module, name, types, levels, ends },
+    key: name.toLowerCase(),
     // Without the provider's own name, "amazon" finds the provider and not its every class.
-    const path = module.replace(PACKAGE, "").split(".").filter((part) => !own.includes(part));
-    const facts = { key: name.toLowerCase(), path: path.join("."), types };
-    const everything = [name, module, ...types].join(" ").toLowerCase();
-    return { provider, module, name, levels, everything, ...facts };
-  });
-  const providers = Object.entries(index.providers).map(([name, { words }]) => ({
-    name,
-    words: [["", name], ...words],
-    everything: [name, ...words.map(([, word]) => word)].join(" "),
+    path: spaced(wordsOf(module).filter((word) => !own.includes(word))),
+    moduleWords: spaced(wordsOf(module)),
+    typeWords: types.map((type) => spaced(wordsOf(type))),
+    everything: ends + spaced(wordsOf([module, ...types].join(" "))),
+  };
+}
+
+function prepareProvider([name, { words }]) {
+  const names = [["", name], ...words].map(([kind, text]) => ({
+    why: kind && `${kind} ${text}`,
+    text: spaced(wordsOf(text)),
   }));
-  const wordsByProvider = new Map(providers.map(({ name, everything }) => [name, everything]));
+  return [name, { names, everything: names.map(({ text }) => text).join("") }];
+}
 
-  // The lower the rank, the better. With none, it does not match.
-  function matchClass(each, words) {
-    const around = wordsByProvider.get(each.provider);
-    if (!words.every((word) => each.everything.includes(word) || around.includes(word))) return {};
-    const joined = words.join("");
-    if (each.key === joined || each.key === words.at(-1)) return { rank: 0 };
-    const type = each.types.find((name) => wordsOf(name).join("") === joined);
-    if (type) return { rank: 1, why: `connection type ${type}` };
-    if (each.key.startsWith(words.at(-1))) return { rank: 2 };
-    if (words.some((word) => each.key.includes(word))) return { rank: 3 };
-    return words.some((word) => each.path.includes(word)) ? { rank: 4 } : {};
-  }
+// The lower the rank, the better. Words in `around` may match without counting towards it.
+function matchClass(each, words, around) {
+  if (!words.every((word) => has(each.everything, word) || has(around, word))) return undefined;
+  const phrase = spaced(words);
+  if (each.key === words.join("") || each.key === words.at(-1)) return { rank: 0 };
+  const isType = (type) => type === phrase || (words.length > 1 && type.startsWith(phrase));
+  const type = each.types[each.typeWords.findIndex(isType)];
+  if (type) return { rank: 1, why: `connection type ${type}` };
+  const isInPath = words.some((word) => has(each.path, word));
+  if (isInPath && each.moduleWords.endsWith(phrase)) return { rank: 2 };
+  if (each.key.startsWith(words.join(""))) return { rank: 3 };
+  if (words.some((word) => has(each.ends, word))) return { rank: 4 };
+  return isInPath ? { rank: 5 } : undefined;
+}
 
-  function matchProvider(provider, words) {
-    if (!words.every((word) => provider.everything.includes(word))) return undefined;
-    const holdsAll = ([, text]) => words.every((word) => text.includes(word));
-    const holdsOne = ([kind, text]) => kind && words.some((word) => text.includes(word));
-    const isExact = ([, text]) => wordsOf(text).join() === words.join();
-    const [kind, text] = [isExact, holdsAll, holdsOne].map((test) => provider.words.find(test)).find(Boolean);
-    return kind && `${kind} ${text}`;
+// Why it matches, which is empty if by its own name.
+function matchProvider({ names, everything }, words) {
+  if (!words.every((word) => has(everything, word))) return undefined;
+  const best =
+    names.find(({ text }) => text === spaced(words)) ??
+    names.find(({ text }) => words.every((word) => has(text, word))) ??
+    names.find(({ why, text }) => why && words.some((word) => has(text, word)));
+  return best.why;
+}
+
+function makeSearch(index) {
+  const classes = index.classes.map(prepareClass);
+  const providers = new Map(Object.entries(index.providers).map(prepareProvider));
+
+  function findClasses(questions, aroundOf) {
+    return classes.flatMap((each) => {
+      const match = questions.map((words) => matchClass(each, words, aroundOf(each))).find(Boolean);
+      return match ? [{ ...each, why: "", ...match }] : [];
+    });
   }
 
   function answer(questions, minor) {
-    const found = { providers: new Map(), classes: [] };
-    for (const words of questions) {
-      for (const provider of providers) {
-        const why = matchProvider(provider, words);
-        if (why !== undefined) found.providers.set(provider.name, why);
-      }
+    const found = { providers: new Map(), classes: findClasses(questions, () => "") };
+    // As in "gcp bigquery", where only the provider has the first word.
+    if (!found.classes.length) {
+      found.classes = findClasses(questions, (each) => providers.get(each.provider).everything);
     }
-    for (const each of classes) {
-      const match = questions.map((words) => matchClass(each, words)).find((m) => "rank" in m);
-      if (match) found.classes.push({ ...each, why: "", ...match });
+    for (const words of questions) {
+      for (const [name, provider] of providers) {
+        const why = matchProvider(provider, words);
+        if (why !== undefined) found.providers.set(name, why);
+      }
     }
     const strength = (each) => each.levels[minor] ?? Infinity;
     const isHook = (each) => each.key.endsWith("hook");
     found.classes.sort(
       (a, b) =>
-        a.rank - b.rank || isHook(b) - isHook(a) || strength(a) - strength(b) || a.key.length - b.key.length,
+        a.rank - b.rank ||
+        isHook(b) - isHook(a) ||
+        strength(a) - strength(b) ||
+        a.key.length - b.key.length,
     );
     for (const { provider, name } of found.classes) {
       if (!found.providers.has(provider)) found.providers.set(provider, `has ${name}`);
@@ -95,11 +129,16 @@ function makeSearch(index) {
 
   // Gives the providers, each with why it matches, and the classes, best first.
   return (text, minor) => {
-    const only = (names) => ({ providers: new Map(names.map((name) => [name, ""])), classes: [] });
-    const required = providersRequired(text)?.filter((name) => wordsByProvider.has(name));
-    if (required?.length) return only(required);
+    const names = [...providers.keys()];
+    const only = (some) => ({ providers: new Map(some.map((name) => [name, ""])), classes: [] });
+    const required = providersRequired(text);
+    if (required) {
+      const begunBy = (start) => names.filter((name) => name.startsWith(start));
+      return only(required.flatMap((name) => (providers.has(name) ? [name] : begunBy(name))));
+    }
     const questions = questionsIn(text);
-    if (!questions.length) return only(wordsOf(text).length || !text.trim() ? [...wordsByProvider.keys()] : []);
+    // "airflow.providers." is on the way to any of them, and "((" to none.
+    if (!questions.length) return only(/^\s*($|\w)/.test(text) ? names : []);
     const found = answer(questions, minor);
     return found.providers.size ? found : { ...answer(nearestQuestion(text), minor), isNear: true };
   };

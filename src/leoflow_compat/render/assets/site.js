@@ -27,7 +27,8 @@ function carryFilters(query, minor) {
 }
 
 function queryOf(valueOf) {
-  return `${new URLSearchParams(FILTERS.map((name) => [name, valueOf(name)]).filter(([, v]) => v))}`;
+  const pairs = FILTERS.map((name) => [name, valueOf(name)]);
+  return new URLSearchParams(pairs.filter(([, value]) => value)).toString();
 }
 
 function classRow(found, minor, query) {
@@ -123,7 +124,7 @@ function setUpFilters(form) {
   form.addEventListener("input", restart);
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    document.querySelector(".matches:not([hidden]) a, .lane:not([hidden]) tbody tr:not([hidden]) a")?.focus();
+    all(".matches a, .grid tbody a").find((link) => !link.closest("[hidden]"))?.focus();
   });
   more.addEventListener("click", () => {
     const first = limit;

@@ -148,6 +148,9 @@ def obstacle(entry: Entry) -> str:
 
 
 def _reason(test: FailedTest) -> str:
+    # The message of this kind of cause tells a maintainer what to add to matrix.toml.
+    if test.cause and test.cause.kind == "dependency" and test.cause.missing:
+        return f"It needs {test.cause.missing.name}, which the provider does not install."
     return test.cause.message if test.cause else test.gap or ""
 
 
