@@ -152,6 +152,10 @@ def test_a_provider_passes_and_then_fails_as_its_author_breaks_it(author):
     }
     assert f"Repeat: leoflow-compat test 'my provider' --airflow 3.2 --python {PYTHON}" in output
 
+    author.write("my provider/conftest.py", "import airflow.utils.db_cleanup")
+    output = author.run(*command, status=1)
+    assert "conftest.py:1 wants airflow.utils.db_cleanup, which the shim lacks." in causes(output)
+
     options = ("--python", PYTHON, "--service", "redis", "--with", "redis")
     output = author.run("test", "other", *options, "--", "other/tests/test_demo.py", status=0)
     assert "Skipping 3.1: acme-provider requires apache-airflow-task-sdk" in output

@@ -36,16 +36,14 @@ sys.path.append(os.getcwd())
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_load_initial_conftests() -> Generator[None, None, None]:
-    """A conftest.py or a warning filter can name what the shim lacks, and that is a verdict."""
+    """A conftest.py can import what the shim lacks, and that is a verdict."""
     try:
         yield
+    except pytest.UsageError:
+        raise
     except Exception as error:
-        is_misuse = isinstance(error, pytest.UsageError)
-        cause = (error.__context__ if is_misuse else error.__cause__) or error
-        details = describe(cause)
-        if is_misuse and "missing" not in details:
-            raise
+        cause = error.__cause__ or error
         traceback.print_exception(cause)
-        emit(_SETUP, "failed", fatal=True, **details)
+        emit(_SETUP, "failed", fatal=True, **describe(cause))
         raise SystemExit(pytest.ExitCode.TESTS_FAILED) from None
     emit(_SETUP, "passed", counted=False)
