@@ -13,9 +13,23 @@ from facts import written
 _SPARED = (KeyboardInterrupt, MemoryError)
 
 
+class _FreshTexts(ast.NodeTransformer):
+    """Makes each text anew, as if read from a file. With literals, `is` would pass for `==`."""
+
+    def visit_Constant(self, node):
+        if not isinstance(node.value, str):
+            return node
+        return ast.Call(
+            ast.Attribute(ast.Constant(node.value.encode()), "decode", ast.Load()), [], []
+        )
+
+    def visit_JoinedStr(self, node):
+        return node
+
+
 def evaluate(module, call):
     """The value of the call's last statement. A name is the module's, or else one of props.py."""
-    tree = ast.parse(call)
+    tree = ast.fix_missing_locations(_FreshTexts().visit(ast.parse(call)))
     source, scope = importlib.import_module(module), dict(vars(props))
     for name in set(re.findall(r"(?<![\w.])[A-Za-z]\w*", call)):
         if name not in scope and hasattr(source, name):

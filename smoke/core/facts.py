@@ -12,7 +12,7 @@ import typing
 from collections.abc import Iterator, Mapping, MappingView, Sequence, Set
 
 ABSENT = "absent"
-ALL = ("kind", "home", "signature", "bases", "abstract", "value", "total")
+ALL = ("kind", "home", "signature", "binding", "bases", "abstract", "value", "total")
 # No caller names these, so their own bases stand in their place.
 _UNSEEN_BASES = {"object", "Generic", "Protocol", "ABC", "GenericDAGNode", "TaskGroupMixin"}
 
@@ -50,7 +50,7 @@ def about(subject, home=None):
         return {"kind": "attribute"}
     if inspect.isroutine(value) or isinstance(value, functools.partial):
         kind = "coroutine function" if inspect.iscoroutinefunction(value) else "function"
-        return {"kind": kind, "signature": _signature(value)}
+        return {"kind": kind, "signature": _signature(value), **_binding(subject)}
     # Airflow builds some of these from sets, so their order changes from run to run.
     is_unordered = subject.endswith(".template_fields")
     return {"kind": "constant", "value": written(set(value) if is_unordered else value)}
@@ -59,7 +59,10 @@ def about(subject, home=None):
 def paired(expected, found):
     """Each fact, with its two answers. A thing of another kind is one difference, given whole."""
     if expected["kind"] != found["kind"]:
-        return [("kind", *(" ".join(about.values()) for about in (expected, found)))]
+        whole = (
+            [about[fact] for fact in about if fact != "binding"] for about in (expected, found)
+        )
+        return [("kind", *map(" ".join, whole))]
     named = (fact for fact in ALL if fact in expected or fact in found)
     return [(fact, expected.get(fact, ABSENT), found.get(fact, ABSENT)) for fact in named]
 
@@ -98,6 +101,14 @@ def written(value):
     if isinstance(value, Sequence | Iterator | MappingView):
         return "[" + ", ".join(map(written, value)) + "]"
     return f"<{type(value).__name__}>"
+
+
+def _binding(subject):
+    """A signature leaves out `self`, so it does not show that a method takes none."""
+    owner, _, name = subject.rpartition(".")
+    if ":" not in owner or inspect.isfunction(inspect.getattr_static(look_up(owner), name, None)):
+        return {}
+    return {"binding": "its class"}
 
 
 def _about_class(cls):
