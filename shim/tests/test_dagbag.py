@@ -90,7 +90,8 @@ def test_a_folders_rules_start_from_it_and_win_over_those_above():
     files = {f"{n}.py": f"d = DAG({n.replace('/', '_')!r})" for n in ("a", "X/a", "X/b", "X/c")}
     folder = write({**files, ".airflowignore": "a.py\n/X/c.py", "X/.airflowignore": "!/a.py"})
     (folder / "X/loop").symlink_to(folder / "X")
-    (folder / "notes.txt").write_text("On airflow and its dags.")
+    for name in ("notes.md", "notes.txt"):
+        (folder / name).write_text("On airflow and its dags.")
     bag = DagBag(folder)
     assert (bag.dag_ids, bag.import_errors, len(bag.dagbag_stats)) == (["X_a", "X_b"], {}, 2)
 

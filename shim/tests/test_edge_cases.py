@@ -175,6 +175,13 @@ def test_one_method_of_two_objects_has_two_meanings(python):
     assert "has two meanings" in python("-c", "import own; getattr(own, 'wo' + 'rk'[:])").stderr
 
 
+def test_a_task_that_has_run_can_be_killed_without_harm():
+    hook = SubprocessHook()
+    with mock.patch("os.killpg") as kill:
+        hook.send_sigterm(), hook.run_command(["true"]), hook.send_sigterm()
+    kill.assert_not_called()
+
+
 def test_a_macro_loads_no_other_macros_package(python):
     source = "from airflow.sdk import macros; print(macros.uuid.UUID(int=0).int)"
     assert python("-c", source).stdout == "0\n"

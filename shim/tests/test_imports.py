@@ -4,16 +4,19 @@ import contextlib
 import importlib
 import importlib.metadata
 import importlib.util
+import pkgutil
 import re
 import sys
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
+from unittest import mock
 
 import airflow
 import pytest
 from airflow._leoflow import requirements
 from airflow.providers.common.compat import sdk as compat
 from airflow.providers_manager import ProvidersManager
+from airflow.sdk.io import has_fs
 from airflow.utils.deprecation_tools import add_deprecated_classes
 
 
@@ -311,3 +314,34 @@ def test_a_name_that_has_moved_warns_at_the_line_that_uses_it(monkeypatch):
     with pytest.warns(FutureWarning, match="own.old.a has moved to re.compile") as warned:
         assert module.a is re.compile
     assert warned[0].filename == __file__
+
+
+@pytest.mark.parametrize("package", ["hooks", "operators", "sensors"])
+def test_each_old_path_leads_to_its_providers_class(package):
+    for found in pkgutil.iter_modules(importlib.import_module(f"airflow.{package}").__path__):
+        module = importlib.import_module(f"airflow.{package}.{found.name}")
+        for name in getattr(module, "__all__", ()):
+            try:
+                reached = getattr(module, name).__name__
+            except ModuleNotFoundError as error:
+                reached = error.name
+            # These are not installed here.
+            assert reached in (name, "airflow.providers.smtp", "anyio", "pendulum")
+
+
+def test_the_list_of_airflows_names_and_the_providers_are_each_read_once():
+    def probe():
+        return hasattr(airflow.sdk, "X"), ProvidersManager().providers, has_fs("x")
+
+    before = probe()
+    with (
+        mock.patch("builtins.open", side_effect=AssertionError),
+        mock.patch("importlib.metadata.entry_points", side_effect=AssertionError),
+        mock.patch.object(ProvidersManager, "filesystem_module_names", None),
+    ):
+        assert probe() == before
+
+
+@pytest.mark.parametrize("module", ["airflow.sdk.yaml", "airflow.sdk.execution_time.macros"])
+def test_a_module_that_lends_names_lends_no_special_one(module):
+    assert not hasattr(importlib.import_module(module), "__version__")

@@ -1,5 +1,6 @@
 """The small rules of masking, one at a time."""
 
+import io
 import os
 import signal
 import sys
@@ -8,7 +9,8 @@ from unittest import mock
 from urllib.parse import quote
 
 import pytest
-from airflow._leoflow.masking import filter_process, launch, names
+from airflow._leoflow import task_output
+from airflow._leoflow.masking import descriptors, filter_process, launch, names
 from airflow._leoflow.masking.filter_process import main
 from airflow._leoflow.masking.filter_process.matcher import Matcher
 from airflow._leoflow.masking.filter_process.percent import Form
@@ -163,3 +165,63 @@ def test_each_stream_gets_a_process_and_one_that_is_waited_for_takes_none(leads,
 def test_descriptors_are_found_without_dev_fd():
     with mock.patch("posix.listdir", side_effect=FileNotFoundError):
         assert filter_process.open_descriptors() == list(range(1024))
+
+
+def test_open_descriptors_are_listed_and_few_others():
+    with open(os.devnull) as file:
+        assert file.fileno() in (found := filter_process.open_descriptors())
+    assert len(found) < 1024
+
+
+def test_redirecting_passes_over_streams_that_are_closed_or_no_files(monkeypatch):
+    with open("closed", "w") as closed, open("log", "w") as log, open("target", "w") as target:
+        closed.close()
+        streams = {"__stdout__": None, "__stderr__": closed, "stderr": log}
+        for name, stream in {**streams, "stdout": io.TextIOWrapper(io.BytesIO())}.items():
+            monkeypatch.setattr(sys, name, stream)
+        descriptors.redirect([log.fileno()], target.fileno())
+        print("row", file=log, flush=True)
+        assert (Path("target").read_text(), log.buffer.raw.tell()) == ("row\n", 0)
+
+
+def test_output_that_goes_nowhere_or_only_comes_in_gets_no_filter(monkeypatch):
+    monkeypatch.setattr(descriptors, "_saved_by_pytest", dict)
+    with (
+        open("log", "w") as writer,
+        open("log", "r+") as both,
+        open("log"),
+        open(os.devnull, "w") as null,
+    ):
+        files = {task_output.file_of(each.fileno()) for each in (writer, null)}
+        monkeypatch.setattr(task_output, "files", {*files, None})
+        assert descriptors.by_output() == [[writer.fileno(), both.fileno()]]
+
+
+def test_a_failed_start_leaves_no_descriptor_open_and_is_tried_again(script):
+    source = """
+        import os, sys
+        from airflow.sdk.log import mask_secret
+        python, sys.executable, before = sys.executable, None, os.listdir("/dev/fd")
+        os.system("true")
+        try:
+            mask_secret("tide-pool")
+        except RuntimeError as error:
+            print(error, os.listdir("/dev/fd") == before, flush=True)
+        sys.executable = python
+        mask_secret("tide-pool")
+        print("tide-pool")
+    """
+    assert script(source, AIRFLOW_VAR_K="v").stdout == (
+        "Secrets cannot be masked in the output: Python is not at None. True\n***\n"
+    )
+
+
+def test_the_filters_memory_settings_are_numbers_that_glibc_knows():
+    with (
+        mock.patch.object(os, "posix_spawn") as spawn,
+        mock.patch.object(os, "waitpid", return_value=(1, 0)),
+    ):
+        launch.launch([0, 1, 2, 3])
+    environment = spawn.call_args.args[2]
+    for name in ("MALLOC_MMAP_THRESHOLD_", "MALLOC_TOP_PAD_"):
+        assert int(environment[name]) > main._LARGEST_PIPE

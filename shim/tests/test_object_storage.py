@@ -143,3 +143,10 @@ def test_a_copied_path_keeps_its_connection_and_reads_none():
     for path in (ObjectStoragePath("s3://aws@b/k"), ObjectStoragePath("local/k", conn_id="aws")):
         assert copy.copy(path).conn_id == "aws"
         assert not hasattr(path.__wrapped__.fs, "__wrapped__")
+
+
+def test_a_bucket_is_a_folder_before_it_holds_anything(stores):
+    first, second = stores
+    (first / "a").write_text("rows")
+    (first / "a").copy(ObjectStoragePath("memory://new", conn_id="b"))
+    assert second.fs.find("/") == ["/new/a"]

@@ -192,3 +192,9 @@ def test_packages_are_read_for_what_airflow_would_have_brought(python):
             "yaml.optional",
         )
     ]
+
+
+def test_a_file_is_read_once_for_its_imports_and_its_names():
+    found = source.imports_of(file := write({"dag.py": "import a"}))
+    Path(file).unlink()
+    assert (source.imports_of(file) is found, source.names_in([file])) == (True, {"a"})

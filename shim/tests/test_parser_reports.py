@@ -200,6 +200,27 @@ def test_files_with_the_same_libraries_import_them_once(batch):
         assert Path("n").read_text() == imports
 
 
+@pytest.mark.parametrize(("files", "sharing"), [(1, 0), (2, 1), (3, 1)])
+def test_only_several_files_with_libraries_are_worth_a_process_to_share(files, sharing):
+    Path("a.py").write_text("import json")
+    jobs = [{"file": str(Path(name).absolute()), "paths": []} for name in ("a.py", "b.py")]
+    with (
+        mock.patch.multiple(
+            batches, **dict.fromkeys(["_fork", "_supervise"], mock.DEFAULT)
+        ) as made,
+        mock.patch("os.waitpid"),
+        mock.patch("signal.signal"),
+    ):
+        batches.main({"installed": True, "jobs": jobs * files})
+    alone = files if sharing else 2
+    assert (made["_fork"].call_count, made["_supervise"].call_count) == (sharing, alone)
+
+
+def test_a_file_that_keeps_its_report_from_being_written_has_only_a_status(batch):
+    [report] = batch("import os; os.replace = lambda *_: None")
+    assert report == {"status": 0, "output": ""}
+
+
 def test_a_dag_gets_no_input_and_its_output_stays_out_of_the_report(python):
     Path("dag.py").write_text("import sys; print('noise', repr(sys.stdin.read()))")
     done = python("-m", "airflow._leoflow.parser", "dag.py", PYTHONUNBUFFERED="")

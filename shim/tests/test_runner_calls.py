@@ -1,5 +1,6 @@
 """What Leoflow's runner asks of Airflow, and the calls that need more than a task has."""
 
+import _thread
 import asyncio
 import functools
 import os
@@ -238,6 +239,15 @@ def test_the_innermost_line_of_the_authors_is_blamed_or_else_a_librarys(
     # In a thread of its own, this file is not among the callers.
     with ThreadPoolExecutor() as thread:
         assert thread.submit(call).result().file.endswith(blamed)
+
+
+def test_with_no_code_but_airflows_running_the_place_is_unknown():
+    found, done = [], _thread.allocate_lock()
+    done.acquire()
+    scope = {"__name__": "airflow.own", "found": found, "done": done, "line": refusal.dag_line}
+    _thread.start_new_thread(eval("lambda: (found.append(line()), done.release())", scope), ())
+    with done:
+        assert found == [("<unknown>", 0)]
 
 
 def rendered(text, context=None, **options):

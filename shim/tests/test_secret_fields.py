@@ -224,3 +224,10 @@ def test_a_records_other_parts_are_masked_or_else_left_as_they_are(handle):
         raise ValueError("plain")
     except ValueError:
         assert handle(exc_info=sys.exc_info()).exc_info == sys.exc_info()
+
+
+def test_logging_is_wrapped_once_however_many_secrets_are_read():
+    mask_secret("value-1")
+    wrapped = logging.Logger.callHandlers
+    mask_secret("value-2")
+    assert logging.Logger.callHandlers is wrapped
