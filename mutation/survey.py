@@ -16,6 +16,10 @@ class Test:
     seconds: float
     lines: dict[str, list[int]]
 
+    @property
+    def file(self) -> str:
+        return self.name.partition("::")[0]
+
 
 def of_file(suite: Suite, file: Path, sources: Mapping[str, str], cache: Path) -> list[Test]:
     """It is measured again only if the shim, the file or what the suite shares has changed."""

@@ -50,6 +50,9 @@ def _choose(fault: Fault, source: str, tests: Sequence[Test]) -> list[Test]:
     reaching.sort(key=price)
     if chosen and scope == reach.whole(source):  # Any module may read a constant.
         reaching += sorted(tests, key=lambda test: test.seconds)
+    elif scope is not None:  # Only a file's first test is seen to import a module or fill a cache.
+        files = {test.file for test in reaching}
+        reaching += sorted((t for t in tests if t.file in files), key=lambda test: test.seconds)
     spent = 0.0
     for test in reaching:
         if spent < _SECONDS and test not in chosen:
