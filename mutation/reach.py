@@ -33,13 +33,19 @@ def __reached__(line, seen=set(), os=__import__("os"), starter=__running__):
 def with_probes(source: str, file: str, log: Path, running: Path) -> str:
     """`running` is a file that names the current test, as PYTEST_CURRENT_TEST does."""
     tree = ast.parse(source)
-    for node in list(ast.walk(tree)):
+    unprobed = {part for node in ast.walk(tree) if _is_finalizer(node) for part in ast.walk(node)}
+    for node in [node for node in ast.walk(tree) if node not in unprobed]:
         for field in ("body", "orelse", "finalbody"):
             block = getattr(node, field, None)
             # The bodies of enumerations and named tuples take no other names.
             if isinstance(block, list) and not isinstance(node, ast.ClassDef):
                 block[:] = [each for statement in block for each in _probed(statement)]
     return _PROBE.format(log=str(log), running=str(running), file=file) + ast.unparse(tree)
+
+
+def _is_finalizer(node: ast.AST) -> bool:
+    """It may run after its module has been emptied, where a probe would break it."""
+    return isinstance(node, ast.FunctionDef) and node.name == "__del__"
 
 
 def _probed(statement: ast.stmt) -> list[ast.stmt]:
@@ -58,6 +64,7 @@ def statement_at(source: str, line: int) -> tuple[int, range | None]:
             last = getattr(child, "end_lineno", line)
             if first <= line <= last:
                 inside = in_function or isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
+                inside = inside and not _is_finalizer(node)
                 pending.append((child, inside))
                 if isinstance(child, ast.stmt):
                     probe = probe if isinstance(node, ast.ClassDef) else child.lineno

@@ -41,3 +41,11 @@ def test_a_probed_file_reports_the_statements_that_each_test_runs(
 )
 def test_a_line_belongs_to_a_statement_or_defines_something_for_a_wider_scope(line, found):
     assert reach["statement_at"](SOURCE, line) == found
+
+
+def test_a_finalizer_gets_no_probe_and_so_goes_by_its_whole_file(tmp_path):
+    source = "class Last:\n    def __del__(self):\n        if self:\n            print()\n"
+    probed = reach["with_probes"](source, "last.py", tmp_path / "log", tmp_path / "running")
+
+    assert "__reached__" not in probed.partition("__del__")[2]
+    assert reach["statement_at"](source, 4)[1] == range(1, 6)
