@@ -1,101 +1,71 @@
-"""What SnowflakeHook prepares for its driver. Snowflake has no emulator, so nothing connects."""
-
-import base64
+"""SnowflakeHook and its operators on fakesnow, through Snowflake's own driver."""
 
 import pytest
+from airflow.exceptions import AirflowException
+from airflow.providers.common.sql.hooks.handlers import fetch_all_handler
+from airflow.providers.common.sql.operators.sql import SQLExecuteQueryOperator
 from airflow.providers.snowflake.hooks.snowflake import SnowflakeHook
-from airflow.sdk import Connection
-from cryptography.hazmat.primitives import serialization
-from cryptography.hazmat.primitives.asymmetric import rsa
-from sqlalchemy.engine import make_url
+from airflow.providers.snowflake.operators.snowflake import (
+    SnowflakeCheckOperator,
+    SnowflakeValueCheckOperator,
+)
+from leoflow_runner import run_operator
+from snowflake.connector import ProgrammingError
+from sql_suite import ROWS, rows_of
 
 
-@pytest.fixture(scope="module")
-def password():
-    return Connection.get("snowflake_default").password
+@pytest.fixture
+def hook():
+    return SnowflakeHook()
 
 
-@pytest.fixture(scope="module")
-def key():
-    return rsa.generate_private_key(public_exponent=65537, key_size=2048)
+@pytest.fixture
+def table(hook, unique_name):
+    hook.run(f"CREATE TABLE {unique_name} (id INTEGER, name VARCHAR)")
+    hook.insert_rows(unique_name, ROWS)
+    return unique_name
 
 
-@pytest.fixture(scope="module")
-def encrypted_pem(key, password):
-    """The key, with the connection's password as its passphrase."""
-    encryption = serialization.BestAvailableEncryption(password.encode())
-    return key.private_bytes(
-        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, encryption
-    )
+def test_the_session_is_in_the_connections_database_and_schema(hook):
+    assert hook.get_first("SELECT current_database(), current_schema()") == ("ANALYTICS", "PUBLIC")
 
 
-def driver_arguments(conn_id="snowflake_default", **overrides):
-    """What get_conn() passes to the driver; no public method gives it without connecting."""
-    return SnowflakeHook(conn_id, **overrides)._get_conn_params()
+def test_inserted_rows_read_back_unchanged(hook, table):
+    assert rows_of(hook, table) == ROWS
 
 
-def test_the_connection_becomes_the_drivers_arguments(password):
-    expected = {
-        "user": "leoflow",
-        "password": password,
-        "account": "example",
-        "database": "analytics",
-        "schema": "public",
-        "warehouse": "small",
-        "role": "loader",
-        "session_parameters": {"QUERY_TAG": "daily load"},
-    }
-    arguments = driver_arguments()
-    assert {name: arguments[name] for name in expected} == expected
+def test_parameters_stay_data(hook, table):
+    text = f"x'); DROP TABLE {table}; --"
+    hook.run(f"UPDATE {table} SET name = %(name)s WHERE id = 1", parameters={"name": text})
+    assert rows_of(hook, table)[0] == (1, text)
 
 
-def test_the_hooks_arguments_override_the_connection():
-    arguments = driver_arguments(warehouse="large", schema="staging")
-    assert (arguments["warehouse"], arguments["schema"]) == ("large", "staging")
-    assert arguments["role"] == "loader"
+def test_a_script_is_split_and_each_query_id_is_kept(hook, table):
+    script = f"DELETE FROM {table} WHERE id > 1; SELECT name, 'a;b' AS text FROM {table};"
+    rows = hook.run(script, handler=fetch_all_handler, return_dictionaries=True)
+    assert rows == [{"NAME": "Ada", "TEXT": "a;b"}]
+    assert len(set(hook.query_ids)) == 2
 
 
-@pytest.mark.parametrize(("text", "expected"), [("True", True), ("false", False)])
-def test_a_flag_typed_as_text_becomes_a_boolean(derive_connection, text, expected):
-    conn_id = derive_connection("snowflake_default", extra={"ocsp_fail_open": text})
-    assert driver_arguments(conn_id)["ocsp_fail_open"] is expected
+def test_a_missing_table_is_an_error(hook):
+    with pytest.raises(ProgrammingError, match="does not exist"):
+        hook.get_records("SELECT * FROM no_such_table")
 
 
-def test_the_uri_carries_the_password_intact(password, derive_connection):
-    # snowflake-sqlalchemy leaves "%" as it is in a URI, on Airflow too, so no escape survives.
-    password = password.replace("%41", "")
-    conn_id = derive_connection("snowflake_default", password=password)
-    url = make_url(SnowflakeHook(conn_id).get_uri())
-    assert (url.username, url.password, url.host) == ("leoflow", password, "example")
-    assert (url.database, url.query["warehouse"]) == ("analytics/public", "small")
+def test_the_sql_operator_runs_a_templated_query(table):
+    sql = f"SELECT name, '{{{{ ds }}}}' FROM {table} WHERE id = 1"
+    outcome = run_operator(SQLExecuteQueryOperator, conn_id="snowflake_default", sql=sql)
+    assert outcome.xcom == [["Ada", "2024-02-29"]]
 
 
-def test_the_connection_type_resolves_to_a_hook_with_snowflakes_dialect():
-    hook = Connection.get("snowflake_default").get_hook()
-    assert type(hook) is SnowflakeHook
-    assert hook.get_sqlalchemy_engine().dialect.name == "snowflake"
+def test_a_check_fails_only_on_a_false_value(table):
+    run_operator(SnowflakeCheckOperator, sql=f"SELECT count(*) FROM {table}")
+    with pytest.raises(AirflowException, match="Test failed"):
+        run_operator(SnowflakeCheckOperator, sql=f"SELECT count(*) FROM {table} WHERE id > 3")
 
 
-@pytest.mark.parametrize("field", ["private_key_file", "private_key_content"])
-def test_an_encrypted_key_replaces_the_password(
-    field, key, encrypted_pem, derive_connection, tmp_path
-):
-    file = tmp_path / "key.p8"
-    file.write_bytes(encrypted_pem)
-    value = str(file) if field == "private_key_file" else base64.b64encode(encrypted_pem).decode()
-    arguments = driver_arguments(derive_connection("snowflake_default", extra={field: value}))
-    loaded = serialization.load_der_private_key(arguments["private_key"], password=None)
-    assert loaded.private_numbers() == key.private_numbers()
-    assert "password" not in arguments
-
-
-def test_a_wrong_passphrase_is_refused(encrypted_pem, derive_connection):
-    extra = {"private_key_content": base64.b64encode(encrypted_pem).decode()}
-    with pytest.raises(ValueError, match="Incorrect password"):
-        driver_arguments(derive_connection("snowflake_default", password="wrong", extra=extra))
-
-
-def test_two_keys_at_once_are_refused(derive_connection):
-    extra = {"private_key_file": "key.p8", "private_key_content": "key"}
-    with pytest.raises(ValueError, match="mutually exclusive"):
-        driver_arguments(derive_connection("snowflake_default", extra=extra))
+def test_a_value_check_compares_the_result(table):
+    sql = f"SELECT count(name) FROM {table}"
+    run_operator(SnowflakeValueCheckOperator, sql=sql, pass_value=2)
+    with pytest.raises(AirflowException, match="Test failed"):
+        run_operator(SnowflakeValueCheckOperator, sql=sql, pass_value=3)

@@ -42,8 +42,8 @@ def load(tmp_path, content):
         ),
         (GOOD.replace('["postgres"]', '"postgres"'), 'must be a list. Write ["postgres"].'),
         (
-            GOOD.replace("providers.postgres", "providers.imap"),
-            "providers.imap: there is no smoke folder. Create ",
+            GOOD.replace("providers.postgres", "providers.acme"),
+            "providers.acme: there is no smoke folder. Create ",
         ),
         (GOOD.replace('["all"]', '["3.9"]'), 'tiers.official: unknown minor "3.9"'),
         (GOOD.replace('["all"]', '["leoflw"]'), 'unknown minor "leoflw". Did you mean leoflow?'),
