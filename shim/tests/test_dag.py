@@ -161,3 +161,14 @@ def test_a_copy_of_a_task_shares_its_decorator_and_an_override_changes_only_its_
         False,
     )
     assert copy.deepcopy(plain) is plain
+
+
+def test_an_operator_is_not_joined_to_a_value_that_its_constructor_replaces():
+    class Own(BashOperator):
+        def __init__(self, **kwargs):
+            super().__init__(**kwargs)
+            self.bash_command = "true"
+
+    with DAG("d") as built:
+        Own(task_id="b", bash_command=EmptyOperator(task_id="a").output)
+    assert edges(built) == ""

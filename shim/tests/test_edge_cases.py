@@ -15,6 +15,7 @@ from airflow.models import DagBag
 from airflow.providers.http.operators.http import HttpOperator
 from airflow.sdk import DAG, BaseNotifier, BaseOperator, Connection, task, teardown
 from airflow.sdk.module_loading import import_string
+from airflow.utils.helpers import chunks
 from runner import Echo, TaskInstance
 
 
@@ -180,6 +181,12 @@ def test_a_task_that_has_run_can_be_killed_without_harm():
     with mock.patch("os.killpg") as kill:
         hook.send_sigterm(), hook.run_command(["true"]), hook.send_sigterm()
     kill.assert_not_called()
+
+
+@pytest.mark.parametrize("size", [0, -1])
+def test_chunks_need_a_size(size):
+    with pytest.raises(ValueError, match="positive integer"):
+        next(chunks([1], size))
 
 
 def test_a_macro_loads_no_other_macros_package(python):

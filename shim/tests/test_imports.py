@@ -345,3 +345,9 @@ def test_the_list_of_airflows_names_and_the_providers_are_each_read_once():
 @pytest.mark.parametrize("module", ["airflow.sdk.yaml", "airflow.sdk.execution_time.macros"])
 def test_a_module_that_lends_names_lends_no_special_one(module):
     assert not hasattr(importlib.import_module(module), "__version__")
+
+
+def test_a_listener_is_marked_for_airflows_plugin_manager():
+    from airflow.listeners import hookimpl
+
+    assert hookimpl.project_name == "airflow"

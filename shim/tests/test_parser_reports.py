@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -290,3 +291,47 @@ def test_a_placeholder_named_like_an_operator_is_one():
     assert type(made[0]).__base__ is made[2].operator_class
     assert (groups, repr(Other(1).field)) == (["group", "group__1"], "<Other.field>")
     assert isinstance(Placeholder("lib.LoadOperator").zone, Placeholder)
+
+
+def test_each_step_of_a_batch_has_the_timeout_and_no_alarm_outlives_its_step():
+    with (
+        mock.patch.object(batches, "_fork"),
+        mock.patch.multiple(
+            os, killpg=mock.DEFAULT, waitpid=mock.Mock(return_value=(1, 0))
+        ) as made,
+        mock.patch.multiple(signal, alarm=(alarm := mock.Mock()), signal=mock.DEFAULT),
+    ):
+        made["killpg"].side_effect = [ProcessLookupError, PermissionError]
+        batches._share(("absent",), [{"report": name} for name in "ab"], {"timeout": 7})
+    assert [call.args[0] for call in alarm.call_args_list] == [7, 0] * 3
+    assert made["killpg"].call_count == 2
+
+
+def test_a_file_loads_in_a_session_that_ends_itself_soon_after_the_timeout(batch):
+    check = f"""{HEADER}import os, signal
+assert 30 < signal.alarm(0) <= 35 and os.getsid(0) == os.getpid()
+assert {{signal.getsignal(n) for n in (signal.SIGTERM, signal.SIGALRM)}} == {{signal.SIG_DFL}}
+DAG("d")"""
+    assert [said(report) for report in batch(check, check)] == [[], []]
+
+
+def test_a_provider_behind_an_old_path_is_listed_beside_any_other(batch):
+    email = "from airflow.operators.email import EmailOperator as E\nE(task_id='t', dag=DAG('d'))"
+    others = ["airflow.providers.ftp", "airflow.providers.ssh"]
+    reports = batch(*(f"{HEADER}import {other}\n{email}" for other in others))
+    assert [[each["module"] for each in report["providers"]] for report in reports] == [
+        [other, "airflow.providers.smtp.operators.smtp"] for other in others
+    ]
+
+
+def test_a_failed_import_is_a_problem_wherever_the_other_problems_lie(batch):
+    [report] = batch("def f(): import a\n1 / 0\ndef g(): import b", installed=True)
+    assert [line for line, _ in said(report)] == [2, 1, 3]
+    assert listed(report, "absent") == [("a", 1), ("b", 3)]
+
+
+def test_a_missing_module_of_a_package_that_is_here_is_a_mistake(batch):
+    Path("space").mkdir()
+    mistake, namespace = batch("import json.absent", f"{HEADER}import space.absent\nDAG('d')")
+    assert said(mistake) == [(1, "ModuleNotFoundError: No module named 'json.absent'")]
+    assert (said(namespace), listed(namespace, "unresolved")) == ([], [("space.absent", 2)])

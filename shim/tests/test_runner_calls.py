@@ -241,6 +241,13 @@ def test_the_innermost_line_of_the_authors_is_blamed_or_else_a_librarys(
         assert thread.submit(call).result().file.endswith(blamed)
 
 
+@pytest.mark.parametrize(("file", "standard"), [("json.py", True), ("site-packages/a.py", False)])
+def test_packages_under_pythons_own_folder_are_not_its_library(file, standard):
+    path = os.path.join(os.path.dirname(os.__file__), file)
+    frame = eval(compile("__import__('sys')._getframe()", path, "eval"), {})
+    assert refusal.is_standard(frame) is standard
+
+
 def test_with_no_code_but_airflows_running_the_place_is_unknown():
     found, done = [], _thread.allocate_lock()
     done.acquire()

@@ -131,6 +131,7 @@ def test_a_flush_neither_repeats_a_mask_nor_drops_one(pieces, shown):
 def test_a_finished_line_never_waits_for_the_next():
     stream = MaskedStream()
     stream.add(b"one\ntwo")
+    assert stream.feed(b"one\ntwo\n") == b"one\ntwo\n"
     assert [stream.feed(data) for data in (b"\n", b"one\n", b"two\nthr")] == [
         b"\n",
         b"one\n",

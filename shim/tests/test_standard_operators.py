@@ -4,6 +4,7 @@ import asyncio
 import collections
 import importlib
 import os
+import shutil
 import threading
 import typing
 from datetime import timedelta
@@ -257,3 +258,8 @@ def test_the_http_stand_in_takes_defaults_can_be_mapped_and_cannot_send():
     assert HttpOperator(task_id="t").warn_on_non_idempotent is True
     with pytest.raises(ModuleNotFoundError, match=r"- apache-airflow-providers-http$"):
         run(operator)
+
+
+def test_bash_is_found_on_the_tasks_path_whatever_the_commands_is(standard):
+    operator = standard.BashOperator(task_id="b", bash_command="echo $0", env={"PATH": "/absent"})
+    assert run(operator) == shutil.which("bash")
