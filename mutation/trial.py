@@ -10,6 +10,8 @@ from mutation.survey import Test
 
 # A fault gets this much of each suite. Leaving tests out can only make the figure worse.
 _SECONDS = 20
+# The seconds that pytest spends on a test, beside those that it reports.
+_OVERHEAD = 0.005
 # This test compares signatures, bases and constants without running a statement.
 _READS_DEFINITIONS = "::test_airflows_kinds_"
 
@@ -43,7 +45,7 @@ def _choose(fault: Fault, source: str, tests: Sequence[Test]) -> list[Test]:
 
     def price(test: Test) -> float:
         rarity = sum(1 / reachers[line] for line in functions.intersection(test.lines[fault.file]))
-        return (test.seconds + 0.05) / (rarity + 0.001)
+        return (test.seconds + _OVERHEAD) / (rarity + 0.001)
 
     chosen = [test for test in tests if scope is not None and _READS_DEFINITIONS in test.name]
     reaching = [test for test in tests if wanted.intersection(test.lines.get(fault.file, ()))]
@@ -57,5 +59,5 @@ def _choose(fault: Fault, source: str, tests: Sequence[Test]) -> list[Test]:
     for test in reaching:
         if spent < _SECONDS and test not in chosen:
             chosen.append(test)
-            spent += test.seconds + 0.05
+            spent += test.seconds + _OVERHEAD
     return chosen
