@@ -59,6 +59,7 @@ def test_a_task_id_is_unique_in_its_dag():
         (lambda: EmptyOperator(task_id="a", retrys=1), TypeError, "retrys"),
         (lambda: EmptyOperator(task_id="a", trigger_rule="any"), ValueError, "all_done"),
         (lambda: EmptyOperator(task_id="a", execution_timeout=5), ValueError, "timedelta"),
+        (lambda: chain([], set()), TypeError, "list to set"),
         (lambda: EmptyOperator("a"), TypeError, "keyword"),
         (lambda: BashOperator(task_id="a"), TypeError, "bash_command"),
         (lambda: DAG("d", schedule_interval="@daily"), TypeError, "schedule_interval"),
@@ -120,6 +121,7 @@ def test_a_dag_functions_arguments_are_its_params():
         """Reports."""
         task(task_id="t")(lambda n: n)(days)
 
+    assert (report.__name__, report.__doc__) == ("report", "Reports.")
     built = report(days=5)
     operator = built.get_task("t")
     operator.render_template_fields({})

@@ -86,6 +86,10 @@ def test_ignored_files_are_left_out(monkeypatch, syntax, rules, kept):
     assert DagBag(folder).dag_ids == kept.split()
 
 
+def test_a_dag_with_both_a_block_and_a_name_is_found():
+    assert DagBag(write({"a.py": "with DAG('d') as d: pass"})).dag_ids == ["d"]
+
+
 def test_a_folders_rules_start_from_it_and_win_over_those_above():
     files = {f"{n}.py": f"d = DAG({n.replace('/', '_')!r})" for n in ("a", "X/a", "X/b", "X/c")}
     folder = write({**files, ".airflowignore": "a.py\n/X/c.py", "X/.airflowignore": "!/a.py"})

@@ -122,7 +122,7 @@ def test_a_failed_load_is_one_problem_with_the_last_variables_that_it_missed(bat
     reads = "import os\nfor name in 'AABCDEF': os.getenv(name)\n"
     empty, raises, imports, cycle = batch(
         reads,
-        f"{reads}import tempfile; tempfile.gettempdir(); raise OSError('no')",
+        f"{reads}import shutil; os.environ.clear(); shutil.get_terminal_size(); raise OSError(1)",
         f"{reads}import absent",
         f"{HEADER}with DAG('d'): t = task(id)(0); t >> t\nDAG('d')",
         installed=True,
@@ -132,7 +132,7 @@ def test_a_failed_load_is_one_problem_with_the_last_variables_that_it_missed(bat
         (1, f"The file makes no DAG. A function under @dag must also be called.{unset}")
     ]
     assert (said(raises), raises["problems"][0]["unset"]) == (
-        [(3, f"OSError: no{unset}")],
+        [(3, f"OSError: 1{unset}")],
         [*"ABCDEF"],
     )
     assert said(imports) == [(3, "ModuleNotFoundError: No module named 'absent'")]

@@ -139,6 +139,15 @@ def test_a_resumable_job_is_rejoined(stored, durable, result, kept):
     assert job.execute_resumable({}) == "result of new"
 
 
+def test_default_args_say_whether_a_job_is_durable():
+    class Own(sdk.ResumableJobMixin, BaseOperator):
+        def __init__(self, **kwargs):
+            super().__init__(**kwargs)
+
+    Own.__abstractmethods__ = frozenset()
+    assert Own(task_id="t", default_args={"durable": False}).durable is False
+
+
 class Choose(sdk.BaseBranchOperator):
     def choose_branch(self, context):
         return context["choice"]

@@ -138,7 +138,7 @@ def test_the_default_timeout_is_a_setting(monkeypatch):
     ],
 )
 def test_a_wrong_option_is_named(options):
-    with pytest.raises(ValueError, match=next(iter(options))):
+    with pytest.raises(ValueError, match=rf"\b{next(iter(options))}\b"):
         Wait(**options)
 
 
