@@ -182,7 +182,12 @@ def test_the_filter_is_not_among_the_tasks_children(start):
     assert b"ChildProcessError" in task.communicate()[1]
 
 
-@pytest.mark.skipif(not hasattr(os, "waitid"), reason="needs waitid")
+def test_a_task_goes_on_though_another_thread_takes_the_child_signal(start):
+    taken = "signal.sigpending = lambda: {signal.SIGCHLD}; signal.sigwait = lambda _: os._exit(9)"
+    assert start("print(secret)", before=taken).communicate() == (b"***\n", b"")
+
+
+@pytest.mark.skipif(not hasattr(signal, "sigtimedwait"), reason="needs sigtimedwait")
 @pytest.mark.parametrize("handler", ["lambda *_: print(os.wait())", "signal.SIG_IGN"])
 def test_the_filter_does_not_disturb_a_child_handler(start, handler):
     task = start("print(secret)", before=f"signal.signal(signal.SIGCHLD, {handler})")

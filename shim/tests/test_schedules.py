@@ -164,3 +164,8 @@ def test_the_wrong_field_of_a_cron_expression_is_named(place, name):
 def test_cron_aliases_are_those_that_croniter_knows():
     for alias in (*cron.PRESETS, "@midnight", "@annually"):
         assert (cron.fault(alias) is None) is croniter.is_valid(alias)
+
+
+def test_an_empty_schedule_is_an_invalid_timetable():
+    with pytest.raises(AirflowTimetableInvalid):
+        DAG("d", schedule="").validate()

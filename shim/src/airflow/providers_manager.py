@@ -80,6 +80,18 @@ class ProvidersManager:
     def filesystem_module_names(self) -> list[str]:
         return sorted(str(module) for _, module in _entries("filesystems"))
 
+    @property
+    def asset_factories(self) -> dict[str, Any]:
+        entries = (entry for _, entry in _entries("asset-uris") if entry.get("factory"))
+        return {s: import_string(entry["factory"]) for entry in entries for s in entry["schemes"]}
+
+    @property
+    def queue_class_names(self) -> list[str]:
+        return sorted(str(name) for _, name in _entries("queues"))
+
+    def initialize_providers_queues(self) -> None:
+        """Nothing is left to do: each property reads the providers when it is asked."""
+
     def find_task_decorator(self, name: str) -> Any:
         """Return what a provider declares for `@task.<name>`, or None."""
         declared = {entry["name"]: entry["class-name"] for _, entry in _entries("task-decorators")}

@@ -7,6 +7,7 @@ from airflow.models.pool import Pool as Pool
 from airflow.models.taskinstance import TaskInstance as TaskInstance
 from airflow.models.taskinstance import clear_task_instances as clear_task_instances
 from airflow.models.taskreschedule import TaskReschedule as TaskReschedule
+from airflow.models.trigger import Trigger as Trigger
 from airflow.models.variable import Variable as Variable
 from airflow.sdk import DAG as DAG
 from airflow.sdk import BaseOperator as BaseOperator

@@ -27,6 +27,10 @@ class NotSupportedError(AirflowException, NotImplementedError):
     location: Location
 
 
+class _RefusedAttributeError(NotSupportedError, AttributeError):
+    """Providers ask with `hasattr` what a class of Airflow's can do, which must not fail."""
+
+
 def is_users(frame: FrameType) -> bool:
     """Tell whether a frame runs a DAG author's code, as opposed to a library's."""
     file = frame.f_code.co_filename
@@ -60,10 +64,12 @@ def unsupported(feature: str, advice: str) -> str:
     return f"{feature} is not supported by Leoflow. {advice}".rstrip()
 
 
-def refusal(feature: str, advice: str = "") -> NotSupportedError:
+def refusal(
+    feature: str, advice: str = "", kind: type[NotSupportedError] = NotSupportedError
+) -> NotSupportedError:
     file, line = location = dag_line()
     reason = unsupported(feature, advice)
-    error = NotSupportedError(f"{file}:{line}: {reason}")
+    error = kind(f"{file}:{line}: {reason}")
     error.reason, error.location = reason, location
     return error
 
@@ -86,7 +92,7 @@ class _RefusedType(type):
     def __getattr__(cls, name: str) -> NoReturn:
         if name.startswith("_"):
             raise AttributeError(name)
-        raise refusal(f"{cls.__name__}.{name}", cls.advice)
+        raise refusal(f"{cls.__name__}.{name}", cls.advice, _RefusedAttributeError)
 
 
 class Refused(metaclass=_RefusedType):

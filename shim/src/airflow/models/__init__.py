@@ -13,6 +13,7 @@ __getattr__ = lazy_exports(
         "airflow.models.pool": "Pool",
         "airflow.models.taskinstance": "TaskInstance clear_task_instances",
         "airflow.models.taskreschedule": "TaskReschedule",
+        "airflow.models.trigger": "Trigger",
         "airflow.models.variable": "Variable",
         "airflow.sdk": "DAG BaseOperator BaseOperatorLink BaseXCom Param SkipMixin",
         "airflow.sdk.definitions.mappedoperator": "MappedOperator",

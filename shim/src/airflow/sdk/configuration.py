@@ -25,6 +25,10 @@ class AirflowConfigParser:
         """Change a setting for this process. The environment still wins."""
         self._set[section.lower(), option.lower()] = value
 
+    def load_test_config(self) -> None:
+        """Forget what `set` has changed, and turn on the mode for unit tests."""
+        self._set = {("core", "unit_test_mode"): "True"}
+
     def get(self, section: str, key: str, suppress_warnings: bool = False, **kwargs: Any) -> Any:
         section, key = section.lower(), key.lower()
         value = os.environ.get(_variable(section, key), self._set.get((section, key)))

@@ -1,9 +1,11 @@
 from typing import Any, NamedTuple, Protocol
 
-from airflow._leoflow.refusal import DatabaseModel
+from airflow._leoflow.refusal import NO_DATABASE, DatabaseModel, refused_function
 
 
-class TaskInstance(DatabaseModel): ...
+class TaskInstance(DatabaseModel):
+    # People's tests give this class as the spec of a mock `ti`.
+    xcom_pull = xcom_push = refused_function("TaskInstance", NO_DATABASE)
 
 
 class DagRunProtocol(Protocol):

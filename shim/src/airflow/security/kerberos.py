@@ -9,7 +9,9 @@ from airflow.utils.net import get_hostname
 
 
 def get_kerberos_principal(principal: str | None) -> str:
-    return principal or conf.get("kerberos", "principal").replace("_HOST", get_hostname())
+    if principal:
+        return principal
+    return str(conf.get_mandatory_value("kerberos", "principal")).replace("_HOST", get_hostname())
 
 
 def renew_from_kt(principal: str | None, keytab: str, exit_on_fail: bool = True) -> int:

@@ -7,10 +7,12 @@ from airflow.sdk.exceptions import AirflowTimetableInvalid
 class CronMixin:
     """Airflow's core calls the expression `cron`, and its SDK calls it `expression`."""
 
-    def __init__(self, cron: str = "", timezone: Any = None, *, expression: str = "") -> None:
-        if timezone is None or not (cron or expression):
+    def __init__(
+        self, cron: str | None = None, timezone: Any = None, *, expression: str | None = None
+    ) -> None:
+        text = expression if cron is None else cron
+        if timezone is None or text is None:
             raise TypeError(f"{type(self).__name__} needs a cron expression and a timezone")
-        text = cron or expression
         self.expression, self.timezone = expressions.PRESETS.get(text, text), timezone
 
     @property

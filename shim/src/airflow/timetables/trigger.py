@@ -15,10 +15,10 @@ class DeltaTriggerTimetable(DeltaMixin, Timetable):
 class CronTriggerTimetable(CronMixin, Timetable):
     def __init__(
         self,
-        cron: str = "",
+        cron: str | None = None,
         timezone: Any = None,
         *,
-        expression: str = "",
+        expression: str | None = None,
         interval: Any = timedelta(),
         run_immediately: bool | timedelta = False,
     ) -> None:

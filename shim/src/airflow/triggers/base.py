@@ -1,6 +1,7 @@
 """Triggers. An operator builds one to defer to; running it is a triggerer's job."""
 
 import abc
+import dataclasses
 from collections.abc import AsyncIterator
 from datetime import timedelta
 from typing import Any
@@ -68,17 +69,10 @@ class TaskSkippedEvent(BaseTaskEndEvent):
     task_instance_state = "skipped"
 
 
+@dataclasses.dataclass
 class StartTriggerArgs:
-    def __init__(
-        self,
-        trigger_cls: str,
-        next_method: str,
-        trigger_kwargs: dict[str, Any] | None = None,
-        next_kwargs: dict[str, Any] | None = None,
-        timeout: timedelta | None = None,
-    ) -> None:
-        self.trigger_cls, self.trigger_kwargs = trigger_cls, trigger_kwargs
-        self.next_method, self.next_kwargs, self.timeout = next_method, next_kwargs, timeout
-
-    def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and vars(other) == vars(self)
+    trigger_cls: str
+    next_method: str
+    trigger_kwargs: dict[str, Any] | None = None
+    next_kwargs: dict[str, Any] | None = None
+    timeout: timedelta | None = None

@@ -1,8 +1,10 @@
 """The ways in which output spells a secret."""
 
-import json
 import sys
 from collections.abc import Iterator
+
+# Bound now, as people's tests mock it.
+from json import dumps
 from urllib.parse import unquote_to_bytes
 
 
@@ -28,8 +30,8 @@ def _encode(text: str) -> bytes:
 
 
 def _escapes(text: str) -> Iterator[str]:
-    yield json.dumps(text)[1:-1]
-    yield json.dumps(text, ensure_ascii=False)[1:-1]
+    yield dumps(text)[1:-1]
+    yield dumps(text, ensure_ascii=False)[1:-1]
     # Whether repr() escapes a single quote depends on the rest of the string that holds it.
     for quoted in (
         repr(f'"{text}')[2:-1],

@@ -57,14 +57,13 @@ def _no_child_signal() -> Iterator[None]:
     try:
         yield
     finally:
-        if signal.SIGCHLD in signal.sigpending() and not _may_have_an_ended_child():
-            signal.sigwait([signal.SIGCHLD])
+        # Another thread may take the signal at any moment, so this must not wait for it.
+        if hasattr(signal, "sigtimedwait") and not _has_an_ended_child():
+            signal.sigtimedwait([signal.SIGCHLD], 0)
         signal.pthread_sigmask(signal.SIG_SETMASK, previous)
 
 
-def _may_have_an_ended_child() -> bool:
-    if not hasattr(os, "waitid"):
-        return True
+def _has_an_ended_child() -> bool:
     try:
         return os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
     except ChildProcessError:

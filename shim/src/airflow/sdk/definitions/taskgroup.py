@@ -136,7 +136,7 @@ class TaskGroup(DAGNode):
     @property
     def roots(self) -> list[Any]:
         inside = {task.task_id for task in self}
-        return [task for task in self if not task.upstream_task_ids & inside]
+        return [task for task in self if inside.isdisjoint(task.upstream_task_ids)]
 
     @property
     def leaves(self) -> list[Any]:

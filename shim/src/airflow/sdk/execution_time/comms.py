@@ -3,3 +3,9 @@ from airflow.sdk.exceptions import ErrorResponse as ErrorResponse
 
 
 class AssetEventDagRunReferenceResult(DatabaseModel): ...
+
+
+class ConnectionResult(DatabaseModel): ...
+
+
+class XComResult(DatabaseModel): ...

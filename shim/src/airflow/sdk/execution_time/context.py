@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
-from airflow._leoflow.refusal import DatabaseModel
+from airflow._leoflow.refusal import NO_DATABASE, DatabaseModel, refused_function
 from airflow.sdk.definitions._internal.types import NOTSET
 from airflow.sdk.exceptions import AirflowNotFoundException, AirflowRuntimeError
 
@@ -42,6 +42,10 @@ class InletEventsAccessors(DatabaseModel): ...
 
 
 class OutletEventAccessors(DatabaseModel): ...
+
+
+class TaskStateStoreAccessor(DatabaseModel):
+    get = set = delete = refused_function("A task's state store", NO_DATABASE)
 
 
 class TriggeringAssetEventsAccessor(DatabaseModel): ...

@@ -26,7 +26,7 @@ class _LazyFileSystem:
 
 
 class ObjectStoragePath(_ProxyUPath):  # type: ignore[misc]
-    """The connection's id is `conn_id`, or the user in the address: `s3://conn_id@bucket/key`."""
+    """The connection's id is the user in the address, as in `s3://id@bucket/key`, or `conn_id`."""
 
     __version__ = 1
     sep = "/"
@@ -39,7 +39,7 @@ class ObjectStoragePath(_ProxyUPath):  # type: ignore[misc]
             first, own_id = first.__wrapped__, first.conn_id
         elif isinstance(first, str) and "@" in urlsplit(first).netloc:
             own_id = urlsplit(first).netloc.rpartition("@")[0]
-            first = first.replace(f"//{own_id}@", "//", 1)
+            first, conn_id = first.replace(f"//{own_id}@", "//", 1), own_id or conn_id
         super().__init__(*((first, *args[1:]) if args else ()), protocol=protocol, **options)
         self._bind(conn_id or own_id or None)
 

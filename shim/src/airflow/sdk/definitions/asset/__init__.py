@@ -46,6 +46,8 @@ class Asset(os.PathLike[str], BaseAsset):
         self.uri = _normalized(str(name if uri is None else uri))
         if not str(self.name).strip() or not self.uri.strip():
             raise ValueError("An asset's name and uri cannot be blank")
+        if max(len(str(self.name)), len(self.uri)) > 1500:
+            raise ValueError("Asset name cannot exceed 1500 characters, nor can its uri")
         self.group = self.asset_type if group is None else group
         self.extra, self.watchers = extra or {}, watchers or []
         self.access_control = access_control or AssetAccessControl()
@@ -60,7 +62,7 @@ class Asset(os.PathLike[str], BaseAsset):
         return self.uri
 
     def __eq__(self, other: object) -> bool:
-        names = ("name", "uri", "group", "extra", "watchers", "access_control")
+        names = ("name", "uri", "group", "extra", "watchers")
         return isinstance(other, Asset) and all(vars(other)[n] == vars(self)[n] for n in names)
 
     def __hash__(self) -> int:

@@ -1,0 +1,1 @@
+from airflow.sdk.exceptions import AirflowConfigException as AirflowConfigException

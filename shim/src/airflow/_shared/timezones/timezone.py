@@ -1,0 +1,1 @@
+from airflow.sdk.timezone import *  # noqa: F403

@@ -1,0 +1,7 @@
+from airflow._leoflow.refusal import DatabaseModel
+
+
+class ExecuteCallback(DatabaseModel): ...
+
+
+class ExecuteTask(DatabaseModel): ...

@@ -1,0 +1,4 @@
+from airflow._leoflow.refusal import DatabaseModel
+
+
+class Trigger(DatabaseModel): ...
