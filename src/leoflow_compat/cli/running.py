@@ -37,7 +37,7 @@ def run_and_show(
         return [*front.split(), name, *for_pytest]
 
     terminal = Terminal(repeat)
-    with terminal.progress(len(cells)) as show:
+    with terminal.progress(sum(len(cell.parts(project.matrix)) for cell in cells)) as show:
         found = engine.run(project, cells, options, ResultStore(results or project.results), show)
     terminal.conclude(found)
     return int(any(result.is_red for result in found))

@@ -1,7 +1,7 @@
 """Cells: what each one installs and needs, and which ones there are."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
@@ -27,6 +27,8 @@ class Cell:
     package: AuthorPackage | None = None
     """For one that is built from its author's folder."""
     asked_services: tuple[str, ...] = ()
+    part: int | None = None
+    """With one, from 1, this is only a share of a large suite, which runs on its own."""
 
     @property
     def minor(self) -> str:
@@ -35,12 +37,22 @@ class Cell:
     @property
     def name(self) -> str:
         suffix = "" if self.lane is LOCKED else f"-{self.lane.name}"
-        return f"{self.provider}-{self.minor}{suffix}"
+        return f"{self.provider}-{self.minor}{suffix}" + (f".{self.part}" if self.part else "")
 
     @property
     def lockfile(self) -> Path:
         """Its provider's file for this minor, from the top of a project."""
         return Path("locks", self.minor, f"{self.provider}.txt")
+
+    @property
+    def whole(self) -> "Cell":
+        return replace(self, part=None)
+
+    def parts(self, matrix: Matrix) -> list["Cell"]:
+        """What is run for it: itself, unless matrix.toml splits its suite."""
+        is_split = self.lane.suite is SuiteKind.UNIT and not self.part
+        count = matrix.upstream.parts.get(self.provider, 1) if is_split else 1
+        return [replace(self, part=part + 1) for part in range(count)] if count > 1 else [self]
 
     def tier(self, matrix: Matrix) -> str:
         entry = matrix.providers.get(self.provider)
@@ -62,8 +74,9 @@ class Cell:
             return list(self.package.test_packages)
         if self.lane.suite is SuiteKind.IMPORTS:
             return []
-        own = [*TEST_TOOLS, *matrix.providers[self.provider].test_packages]
-        return own + (matrix.upstream.packages if self.lane.suite is SuiteKind.UNIT else [])
+        if self.lane.suite is SuiteKind.UNIT:
+            return [*TEST_TOOLS, *matrix.upstream.packages]
+        return [*TEST_TOOLS, *matrix.providers[self.provider].test_packages]
 
     def gaps(self, matrix: Matrix) -> list[Gap]:
         return [
@@ -90,14 +103,13 @@ def every_cell(project: Project, lanes: Iterable[Lane] = LANES.values()) -> list
         (name, minor) for name in providers for minor in matrix.minors_of(providers[name].tier)
     ]
     gated, swept = (grid.expand(lane.minors, minors) for lane in (matrix.upstream, matrix.sweep))
+    unit_tested = [name for name in providers if providers[name].tier in matrix.upstream.tiers]
+    if "all" in matrix.upstream.tiers:
+        unit_tested = list(dict.fromkeys([*project.official_providers, *unit_tested]))
     scopes = {
         Scope.TIERS: tiers,
         Scope.FLOORS: [(name, minor) for name, minor in tiers if providers[name].floor],
-        Scope.UPSTREAM: [
-            (name, minor)
-            for name, minor in tiers
-            if minor in gated and providers[name].tier in matrix.upstream.tiers
-        ],
+        Scope.UPSTREAM: [(name, minor) for name in unit_tested for minor in gated],
         Scope.OFFICIAL: [(name, minor) for name in project.official_providers for minor in swept],
     }
     return [Cell(name, minors[minor], lane) for lane in lanes for name, minor in scopes[lane.scope]]

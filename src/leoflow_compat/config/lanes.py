@@ -24,7 +24,7 @@ class Scope(Enum):
     FLOORS = auto()
     """Of those, the ones that have a `floor`."""
     UPSTREAM = auto()
-    """Of those, the ones that [upstream] names."""
+    """Those that [upstream] names, on its minors."""
     OFFICIAL = auto()
     """Every official provider, on the minors of [sweep]."""
 
@@ -32,8 +32,8 @@ class Scope(Enum):
 class PinSource(Enum):
     LOCKFILE = auto()
     """The cell's file in locks/."""
-    LOCKED_PROVIDERS = auto()
-    """That file's providers, with the libraries that their own tests need."""
+    OWN_TESTS = auto()
+    """As of the minor's release, with what the provider's sdist says that its tests need."""
     FLOOR = auto()
     """The provider's `floor`, with the rest as of the minor's release."""
     RELEASE_DATE = auto()
@@ -107,19 +107,22 @@ UPSTREAM = Lane(
     title="Unit tests",
     summary="The provider's own unit tests, held to how they do on Airflow.",
     scope=Scope.UPSTREAM,
-    pins=PinSource.LOCKED_PROVIDERS,
+    pins=PinSource.OWN_TESTS,
     suite=SuiteKind.UNIT,
     evidence="unit tests",
     retries=False,
     always_runs_reference=True,
     judged_against_airflow=True,
     gated=True,
-    cost=8,
+    judges_install=True,
+    reuses_known_gaps=True,
+    keeps_venv=False,
+    cost=3,
 )
 SWEEP = Lane(
     name="sweep",
     title="Imports",
-    summary="Every hook and operator module is imported. Nothing is called.",
+    summary="Every hook, operator, sensor and transfer module is imported. Nothing is called.",
     scope=Scope.OFFICIAL,
     pins=PinSource.RELEASE_DATE,
     suite=SuiteKind.IMPORTS,

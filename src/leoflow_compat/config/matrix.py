@@ -137,6 +137,9 @@ class Upstream(Table):
     tiers: list[str] = []
     minors: list[str] = []
     packages: list[Lockable] = []
+    leave_out: list[Lockable] = []
+    """Of what an sdist asks for its tests."""
+    parts: dict[Name, Annotated[int, Field(ge=1, le=32)]] = {}
     percent: Annotated[int, Field(ge=0, le=100)] = 98
 
 
@@ -236,7 +239,8 @@ def _broken_references(
         yield from unknown(key, "minor", wanted, list(words))
         if "leoflow" in wanted and not grid.expand(wanted, matrix.minors):
             yield f'{key}: "leoflow" means no minor, as no [[airflow]] entry has a leoflow key.'
-    yield from unknown("upstream.tiers", "tier", matrix.upstream.tiers, list(matrix.tiers))
+    yield from unknown("upstream.tiers", "tier", matrix.upstream.tiers, [*matrix.tiers, "all"])
+    yield from unknown("upstream.parts", "provider", list(matrix.upstream.parts), providers)
     yield from unknown("sweep.needs", "provider", list(matrix.sweep.needs), providers)
     for name, provider in matrix.providers.items():
         key = f"providers.{name}"

@@ -19,15 +19,17 @@ def select(project: Project, words: Sequence[str]) -> list[Cell]:
     matrix = project.matrix
     cells = {cell.name: cell for cell in every_cell(project)}
     providers = dict.fromkeys(cell.provider for cell in cells.values())
+    parts = {part.name: part for cell in cells.values() for part in cell.parts(matrix)}
+    by_name = cells | parts
     groups = dict.fromkeys([*matrix.tiers, "all", *matrix.minors, *LANES, *providers])
     for word in words:
-        if word not in cells and word not in groups:
+        if word not in by_name and word not in groups:
             raise CompatError(
                 f'No cell, provider, tier, minor or lane is named "{word}". '
                 + suggest(word, [*groups, *cells])
             )
-    named = [cells[word] for word in words if word in cells]
-    wanted = {word for word in words if word not in cells}
+    named = [by_name[word] for word in words if word in by_name]
+    wanted = {word for word in words if word not in by_name}
     if named and not wanted:
         return list({cell.name: cell for cell in named}.values())
     chosen = _cross(matrix, list(cells.values()), wanted)

@@ -57,7 +57,8 @@ class NightlyFolder:
         project = self._project
         cells = select(project, words) if words else every_cell(project)
         cost = sum(shards.cost(project.matrix, cell) for cell in cells)
-        count = min(count or math.ceil(cost / _COST_OF_A_SHARD), len(cells), MAX_SHARDS)
+        parts = sum(len(cell.parts(project.matrix)) for cell in cells)
+        count = min(count or math.ceil(cost / _COST_OF_A_SHARD), parts, MAX_SHARDS)
         plan = NightlyPlan(
             started=datetime.now(timezone.utc),
             selection=list(words),
@@ -83,9 +84,10 @@ class NightlyFolder:
         return _left_by("report", self.out / "outcome.json", NightlyOutcome)
 
     def cells(self, shards: Sequence[Sequence[str]]) -> list[Cell]:
-        """The cells of these shards, in the matrix's order."""
-        names = {name for shard in shards for name in shard}
-        cells = [cell for cell in every_cell(self._project) if cell.name in names]
+        """The cells of these shards, or their parts, in the matrix's order."""
+        names, project = {name for shard in shards for name in shard}, self._project
+        parts = (part for cell in every_cell(project) for part in cell.parts(project.matrix))
+        cells = [part for part in parts if part.name in names]
         if gone := names - {cell.name for cell in cells}:
             raise CompatError(f"The plan has {min(gone)}, which matrix.toml lacks. Plan again.")
         return cells

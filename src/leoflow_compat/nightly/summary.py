@@ -12,7 +12,7 @@ from leoflow_compat.nightly.folder import NightlyFolder, NightlyOutcome, Nightly
 from leoflow_compat.render import junit
 from leoflow_compat.render.site import pages
 from leoflow_compat.render.templating import render
-from leoflow_compat.results import history, support
+from leoflow_compat.results import history, parts, support
 from leoflow_compat.results.comparison import Change, Comparison
 from leoflow_compat.results.history import CellHistory, History
 from leoflow_compat.results.merge import Merger
@@ -31,16 +31,17 @@ def report(project: Project, nightly: NightlyFolder, run_url: str) -> tuple[Comp
     plan, earlier = nightly.plan(), history.load(nightly.previous)
     if earlier.updated and earlier.updated > plan.started:
         raise CompatError("A later run is already in the history. Start a new run instead.")
-    planned = [cell.name for cell in nightly.cells(plan.shards)]
+    cells = {part.whole.name: part.whole for part in nightly.cells(plan.shards)}
+    planned, merger = list(cells), Merger(project)
     names = [cell.name for cell in every_cell(project)]
     arrived, drift = ResultStore(nightly.results), _drift(nightly)
+    parts.join_stored(cells.values(), project.matrix, arrived, merger.shim)
     tracks, changes = history.advance(earlier.cells, plan.started, planned, arrived)
     later = History(
         updated=plan.started,
         drift=earlier.drift if drift is None else drift,
         cells={name: tracks[name] for name in names if name in tracks},
     )
-    merger = Merger(project)
     known = verdicts.known(project, merger, nightly.previous, earlier)
     latest = _save_results(nightly, later, set(planned), arrived)
     record = verdicts.with_lost_cells(merger.merge(known, latest), later, latest)

@@ -6,16 +6,28 @@ from dataclasses import replace
 from datetime import datetime, timezone
 from functools import partial
 
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
 from leoflow_compat.config.cell import Cell
 from leoflow_compat.config.grid import PROVIDER_PREFIX
-from leoflow_compat.config.lanes import LOCKED, PinSource
+from leoflow_compat.config.lanes import SWEEP, PinSource
 from leoflow_compat.config.project import Project
 from leoflow_compat.errors import CompatError, UninstallableError
+from leoflow_compat.packages import sdist
 from leoflow_compat.packages.author_pins import author_pins
 from leoflow_compat.packages.index import resolve
 from leoflow_compat.packages.index_visits import IndexVisits
-from leoflow_compat.packages.lockfile import SHIM, Lockfile, Pins, from_file, pinned, read_lockfile
+from leoflow_compat.packages.lockfile import (
+    SHIM,
+    Lockfile,
+    Pins,
+    from_file,
+    pinned,
+    read_lockfile,
+)
 from leoflow_compat.packages.wheel import Wheels
+from leoflow_compat.system.cache import Cache
 from leoflow_compat.system.storage import digest, holds, write_atomically
 from leoflow_compat.system.uv import Uv
 
@@ -32,23 +44,23 @@ def _relock(cell: Cell) -> str:
 
 
 class Resolver:
-    def __init__(self, project: Project, uv: Uv, wheels: Wheels) -> None:
+    def __init__(self, project: Project, uv: Uv, cache: Cache, wheels: Wheels) -> None:
         self._project = project
         self._matrix = project.matrix
         self._uv = uv
+        self._cache = cache
         self._wheels = wheels
 
     def for_cell(self, cell: Cell) -> Lockfile:
         match cell.lane.pins:
             case PinSource.LOCKFILE:
                 return self._current(cell)
-            case PinSource.LOCKED_PROVIDERS:
-                locked = self._current(replace(cell, lane=LOCKED))
-                # The tests may need other libraries than the lock's, but no other provider.
-                also = [*self._providers(cell, locked), *self._matrix.upstream.packages]
+            case PinSource.OWN_TESTS:
+                alone = self.for_cell(replace(cell.whole, lane=SWEEP))
+                also = self._test_requirements(cell, alone)
                 return self._remembered(
-                    [cell.name, self._source(cell), locked.digest],
-                    lambda: self.dated(cell, also, locked.pins),
+                    [cell.whole.name, self._source(cell), *also],
+                    lambda: self._with_own_tests(cell, also, alone),
                 )
             case PinSource.FLOOR:
                 return self._remembered([cell.name, self._source(cell)], lambda: self.dated(cell))
@@ -90,6 +102,9 @@ class Resolver:
         """Real Airflow with the same providers, and the same other releases where it allows."""
         wanted = [f"{SHIM}=={cell.airflow.version}", *self._providers(cell, lock)]
         wanted += cell.requirements(self._matrix)
+        if cell.lane.pins is PinSource.OWN_TESTS and lock.pins:
+            asked = self._test_requirements(cell, lock)
+            wanted += [r for r in asked if canonicalize_name(Requirement(r).name) in lock.pins]
         doing = f"resolve real Airflow for {cell.name}"
 
         def resolve_it() -> Lockfile:
@@ -104,6 +119,26 @@ class Resolver:
 
         key = ["airflow", self._source(cell), lock.digest]
         return resolve_it() if lock.has_files else self._remembered(key, resolve_it)
+
+    def _with_own_tests(self, cell: Cell, wanted: list[str], alone: Lockfile) -> Lockfile:
+        """A provider may have outgrown one that its tests use. Those tests then fail on both."""
+        own = cell.distribution(self._matrix)
+        others = [each for each in wanted if each.startswith(PROVIDER_PREFIX) and own not in each]
+        try:
+            return self.dated(cell, wanted, alone.pins)
+        except UninstallableError as error:
+            # The one that the error names is the likeliest.
+            said = str(error)
+            others.sort(key=lambda each: each.removeprefix(PROVIDER_PREFIX) not in said)
+            for other in others:
+                with contextlib.suppress(UninstallableError):
+                    return self.dated(cell, [each for each in wanted if each != other], alone.pins)
+            raise
+
+    def _test_requirements(self, cell: Cell, lock: Lockfile) -> list[str]:
+        own = cell.distribution(self._matrix)
+        source = sdist.fetch(self._uv, self._cache, own, lock.pins[own])
+        return [*pinned({own: lock.pins[own]}), *source.test_requirements(self._matrix)]
 
     def _as_of_release(self, cell: Cell) -> Lockfile:
         key = [cell.name, self._source(cell)]

@@ -35,4 +35,4 @@ class Toolchain:
 
     @cached_property
     def resolver(self) -> Resolver:
-        return Resolver(self._project, self.uv, self.wheels)
+        return Resolver(self._project, self.uv, self.cache, self.wheels)

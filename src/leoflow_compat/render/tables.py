@@ -5,12 +5,13 @@ from collections import Counter, defaultdict
 from functools import partial
 from pathlib import Path
 
+from leoflow_compat.config.cell import every_cell
 from leoflow_compat.config.document import read_text
 from leoflow_compat.config.lanes import LANES, LOCKED, SWEEP, UPSTREAM
 from leoflow_compat.config.project import Project
 from leoflow_compat.errors import CompatError
 from leoflow_compat.render.templating import render
-from leoflow_compat.results import class_table, classes, conflict, support
+from leoflow_compat.results import class_table, classes, conflict, parts, support
 from leoflow_compat.results.merge import Merger
 from leoflow_compat.results.store import ResultStore
 from leoflow_compat.results.support import Entry, Support
@@ -63,6 +64,8 @@ def update(project: Project, *, write: bool) -> tuple[list[Path], list[str]]:
         )
     merger, results = Merger(project), ResultStore(project.results) if write else None
     earlier = _resolved(project, merger) if write else support.published(project)
+    if results:
+        parts.join_stored(every_cell(project), project.matrix, results, merger.shim)
     record = merger.merge(earlier, results)
     cells = [entry.for_commit() for entry in record.cells]
     files = pages(project, record.model_copy(update={"cells": cells}))
@@ -127,6 +130,16 @@ class _View:
         providers = {entry.provider for entry in self.lane(SWEEP.name)}
         found = (each for name in providers for each in self._classes.get(name, ()))
         return Counter((each.kind, each.levels[minor]) for each in found if minor in each.levels)
+
+    def unit_test_gaps(self) -> dict[str, Counter[str]]:
+        """For each reason, the tests that it explains in each cell. The commonest comes first."""
+        gaps: dict[str, Counter[str]] = defaultdict(Counter)
+        for entry in self.lane(UPSTREAM.name):
+            # A module that fails to load is listed beside each of its tests.
+            for test in (test for test in entry.findings if "::" in test.name and not entry.was):
+                if test.gap:
+                    gaps[test.gap][entry.cell] += 1
+        return dict(sorted(gaps.items(), key=lambda gap: -gap[1].total()))
 
     def importing(self, minor: str, kind: str) -> tuple[int, int]:
         """Of the providers whose `kind` modules import on Airflow, how many do here too."""

@@ -119,7 +119,10 @@ def _grid(results: Sequence[Result]) -> Table:
     rows: dict[str, dict[str, Text]] = {}
     for result in results:
         name = result.provider + ("" if result.lane == LOCKED.name else f" {result.lane}")
-        rows.setdefault(name, {})[result.minor] = Text(result.label, _STYLES[result.status])
+        row = rows.setdefault(name, {})
+        # The parts of one suite share a place, in which a red one must show.
+        if result.is_red or result.minor not in row:
+            row[result.minor] = Text(result.label, _STYLES[result.status])
     table = Table("", *minors, box=None, pad_edge=False, padding=(0, 1))
     for name, row in rows.items():
         table.add_row(name, *(row.get(minor, "-") for minor in minors))

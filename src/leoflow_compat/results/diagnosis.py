@@ -105,26 +105,32 @@ def diagnose(
     if any(case.outcome == "passed" for case in cases):
         return Diagnosis("pass", cases, None, reference, closed)
     nothing = "Every test was skipped." if cases else "No test was found or selected."
-    return replace(Diagnosis.error(nothing), cases=cases)
+    return replace(Diagnosis.error(nothing), cases=cases, reference=reference)
 
 
 def rate(runs: Observations, marker: str) -> Rate:
     """Over the tests whose names hold `marker`."""
     shim = OutcomeIndex(runs.shim)
-    tests = [case for case in runs.airflow or runs.shim if case.counted and marker in case.name]
+    cases = [case for case in runs.airflow or runs.shim if case.counted and marker in case.name]
+    tests = [case for case in cases if not case.name.endswith(".py") or "::" in case.name]
     on_airflow = [case for case in tests if case.outcome == "passed"]
     on_both = sum(shim.passed(case.name) for case in on_airflow)
-    return Rate(shim=on_both, airflow=len(on_airflow), total=len(tests))
+    return Rate(
+        shim=on_both, airflow=len(on_airflow), total=len(tests), uncollected=len(cases) - len(tests)
+    )
 
 
 def gate(found: Diagnosis, hooks: Rate, percent: int) -> Diagnosis:
     """Known gaps explain single failures, but too many of them fail the cell all the same."""
-    if found.cause:
+    if found.status == "fail":
         return found
-    if found.reference is None or found.reference.status == "unavailable" or not hooks.airflow:
-        why = found.reference.message if found.reference else ""
-        cause = Cause(kind="infrastructure", message=why or "No hook test passes on real Airflow.")
-        return replace(found, status="error", cause=cause)
+    if found.reference is None or found.reference.status == "unavailable":
+        why = found.reference.message if found.reference else "Real Airflow did not run."
+        return replace(found, status="error", cause=Cause(kind="infrastructure", message=why))
+    has_hook_tests = hooks.total or hooks.uncollected
+    if not (hooks.airflow if has_hook_tests else found.reference.tests.passed):
+        # With nothing to hold the shim to, the cell is neither its failure nor its pass.
+        return replace(found, status="known-gap", cause=None)
     if 100 * hooks.shim < percent * hooks.airflow:
         message = f"Only {hooks.shim} of the {hooks.airflow} hook tests pass: under {percent}%."
         return replace(found, status="fail", cause=Cause(kind="shim", message=message))

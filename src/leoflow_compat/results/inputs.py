@@ -4,7 +4,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from leoflow_compat.config.cell import Cell
-from leoflow_compat.config.lanes import PinSource
+from leoflow_compat.config.lanes import PinSource, SuiteKind
 from leoflow_compat.config.project import PACKAGE, Project
 from leoflow_compat.errors import CompatError
 from leoflow_compat.packages.resolver import committed_lockfile
@@ -14,6 +14,7 @@ from leoflow_compat.system.storage import digest, digest_files
 
 # The import contracts keep a run from using these packages.
 _NOT_IN_A_RUN = ("bundle", "__pycache__", "dag", "nightly", "render", "upkeep")
+_UNIT_TEST_SUPPORT = ("leoflow_upstream.py", "leoflow_tests_common.py")
 
 
 class Inputs:
@@ -41,20 +42,24 @@ class Inputs:
         }
         # Without a lock of its own, a cell may install any package that has a build.
         builds = matrix.builds
-        if lane.pins in (PinSource.LOCKFILE, PinSource.LOCKED_PROVIDERS):
+        if lane.pins is PinSource.LOCKFILE:
             try:
                 lock = committed_lockfile(self._project, cell)
             except CompatError:
                 inputs["lock"] = "unreadable"
             else:
                 inputs["lock"] = lock.digest
-                if lane.pins is PinSource.LOCKFILE:
-                    builds = {name: builds[name] for name in builds if name in lock.pins}
+                builds = {name: builds[name] for name in builds if name in lock.pins}
         inputs["settings"] = digest(
             {name: build.model_dump() for name, build in builds.items()},
             cell.airflow.released.timestamp(),
             matrix.upstream.percent if lane.gated else None,
         )
+        if lane.suite is SuiteKind.UNIT:
+            upstream = matrix.upstream
+            inputs["smoke"] = digest(
+                self._unit_test_support, upstream.leave_out, upstream.parts.get(cell.provider)
+            )
         return inputs
 
     def _digest_tests(self, name: str) -> str:
@@ -77,6 +82,11 @@ class Inputs:
             provider.model_dump(),
             services,
         )
+
+    @cached_property
+    def _unit_test_support(self) -> str:
+        folder = PACKAGE / "run" / "incell"
+        return digest_files(folder, [folder / name for name in _UNIT_TEST_SUPPORT])
 
     @cached_property
     def _shared(self) -> list[Path]:

@@ -24,7 +24,7 @@ class Merger:
         self._matrix = project.matrix
         self._cells = {cell.name: cell for cell in every_cell(project)}
         inputs = Inputs(project)
-        self._shim = inputs.shim
+        self.shim = inputs.shim
         self._inputs = cache(lambda name: inputs.from_sources(self._cells[name]))
         self.release = ShimRelease(inputs.shim, project.extras)
 
@@ -106,8 +106,8 @@ class Merger:
 
     def _holds_for_shim(self, entry: Entry) -> bool:
         if entry.reach:
-            return entry.reach.is_unchanged_in(self._shim)
-        return entry.inputs.get("shim") == self._shim.digest
+            return entry.reach.is_unchanged_in(self.shim)
+        return entry.inputs.get("shim") == self.shim.digest
 
 
 def _unmarked(entry: Entry) -> Entry | None:
@@ -130,7 +130,9 @@ def _from_result(found: Result, last: Entry | None) -> Entry:
     # A gated lane publishes a rate instead of the thousands of tests that real Airflow fails too.
     is_gated = LANES[found.lane].gated
     findings = [
-        FailedTest(name=case.name, gap=case.gap, cause=case.cause)
+        FailedTest(
+            name=case.name, gap=case.gap, cause=None if is_gated and case.gap else case.cause
+        )
         for case in found.cases
         if case.outcome == "failed" and not (is_gated and case.excused_by_airflow)
     ]

@@ -101,6 +101,8 @@ class Rate(Record):
     shim: int
     airflow: int
     total: int
+    uncollected: int = 0
+    """Modules of tests that could not be collected on real Airflow, and so are not in `total`."""
 
 
 class Identity(Record):

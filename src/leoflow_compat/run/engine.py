@@ -5,10 +5,12 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from pathlib import Path
 
+from leoflow_compat.config import shards
 from leoflow_compat.config.cell import Cell
 from leoflow_compat.config.project import Project
 from leoflow_compat.errors import CompatError
 from leoflow_compat.packages.toolchain import Toolchain
+from leoflow_compat.results import parts
 from leoflow_compat.results.result import Cause, Result
 from leoflow_compat.results.store import ResultStore
 from leoflow_compat.run import pipeline
@@ -30,12 +32,13 @@ def run(
     # Part of a suite, or someone else's provider, must not replace a cell's result.
     if options.pytest_args or not all(cell.lane.published for cell in cells):
         store = ResultStore(store.folder / "partial")
-    earlier = {cell.name: store.get(cell.name) for cell in cells}
+    jobs = [part for cell in cells for part in cell.parts(project.matrix)]
+    earlier = {cell.name: store.get(cell.name) for cell in jobs}
     results: dict[str, Result] = {}
 
-    def longest_first(cell: Cell) -> float:
+    def longest_first(cell: Cell) -> tuple[float, int]:
         known = earlier[cell.name]
-        return -known.seconds if known else -float("inf")
+        return -known.seconds if known else -float("inf"), -shards.cost(project.matrix, cell)
 
     with (
         ThreadPoolExecutor(options.jobs or os.cpu_count()) as executor,
@@ -63,15 +66,21 @@ def run(
                     results[found.cell] = found
                     on_result(found)
 
-        cached = sorted((cell for cell in cells if cell.lane.keeps_venv), key=longest_first)
+        jobs.sort(key=longest_first)
+        cached = [cell for cell in jobs if cell.lane.keeps_venv]
         for cell in cached:
             if not (options.reuse and earlier[cell.name]):
                 pool.warm(cell.services(project.matrix))
         run_all(cached)
-        temporary = [cell for cell in cells if not cell.lane.keeps_venv]
+        temporary = [cell for cell in jobs if not cell.lane.keeps_venv]
         for start in range(0, len(temporary), _TEMPORARY_VENVS_A_BATCH):
             with tools.venvs.bounded_downloads(project.matrix.limits.sweep_megabytes):
                 run_all(temporary[start : start + _TEMPORARY_VENVS_A_BATCH])
+    for cell in cells:
+        if cell.name not in results:
+            found = [results[part.name] for part in cell.parts(project.matrix)]
+            results[cell.name] = parts.join(cell, found, stages.inputs.shim)
+            store.save(results[cell.name])
     return [results[cell.name] for cell in cells]
 
 

@@ -89,6 +89,6 @@ def judge(
         observations, gaps, judged_against_airflow=lane.judged_against_airflow
     )
     rates = {name: diagnosis.rate(observations, marker) for name, marker in markers.items()}
-    if lane.gated:
+    if lane.gated and rates:
         found = diagnosis.gate(found, rates["hooks"], matrix.upstream.percent)
     return replace(found, rates=rates)

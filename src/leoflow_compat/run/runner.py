@@ -18,7 +18,7 @@ from leoflow_compat.errors import CompatError, InfrastructureError
 from leoflow_compat.packages.venv import Venv
 from leoflow_compat.results.classes import ClassEvidence
 from leoflow_compat.results.result import ServiceVersion, TestOutcome
-from leoflow_compat.run import class_evidence, environment, events, recording
+from leoflow_compat.run import class_evidence, environment, events, network, recording
 from leoflow_compat.run.redaction import Redactor
 from leoflow_compat.run.suite import Suite
 from leoflow_compat.run.trace import Trace
@@ -78,7 +78,8 @@ class SuiteRunner:
         raise InfrastructureError("Files in the cache are damaged again. Its disk may be full.")
 
     def _run(self, cell: Cell, suite: Suite, venv: Venv, trace: Trace) -> SuiteRun:
-        folder, limit = self._supervisor.scratch(cell.name), self._matrix.limits.cell
+        folder = self._supervisor.scratch(cell.name)
+        limit = self._matrix.limits.cell * suite.limit_factor
         with contextlib.ExitStack() as stack:
             stack.callback(shutil.rmtree, folder, ignore_errors=True)
             with trace.timing("services"):
@@ -95,7 +96,13 @@ class SuiteRunner:
                     work, orders["packages"], has_tests=bool(suite.root)
                 )
             env |= {"LEOFLOW_CASES": str(calls), "LEOFLOW_EVENTS": str(log)}
-            command = [venv.python, environment.IN_CELL / "leoflow_cell.py", job]
+            prefix = network.loopback_only() if suite.has_own_network else ()
+            command: list[str | Path] = [
+                *prefix,
+                venv.python,
+                environment.IN_CELL / "leoflow_cell.py",
+                job,
+            ]
             reached = (
                 contextlib.nullcontext(set[str]())
                 if venv.has_real_airflow
@@ -119,9 +126,9 @@ class SuiteRunner:
             )
             with trace.timing("services"):
                 stack.close()
-        prefix = f"{cell.provider}/"
+        own = f"{cell.provider}/"
         return SuiteRun(
-            [case.model_copy(update={"name": case.name.removeprefix(prefix)}) for case in found],
+            [case.model_copy(update={"name": case.name.removeprefix(own)}) for case in found],
             {n: ServiceVersion(backend=s.backend, version=s.version) for n, s in servers.items()},
             shim_paths,
             classes,

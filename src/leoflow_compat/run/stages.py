@@ -65,7 +65,7 @@ class Stages:
         self._pool = pool
         self._uv, self._wheels = tools.uv, tools.wheels
         self._resolver, self._venvs = tools.resolver, tools.venvs
-        self._unit_tests = partial(sdist.unit_tests, tools.uv, tools.cache)
+        self._sdist = partial(sdist.fetch, tools.uv, tools.cache)
         self._runner = SuiteRunner(project.matrix, tools.supervisor, pool, self.redactor)
         self._references = ReferenceCache(project.cache / "references", options.pytest_args)
 
@@ -87,7 +87,11 @@ class Stages:
                 suite = smoke_suite(self._project, cell.provider)
             case SuiteKind.UNIT:
                 name = cell.distribution(self.matrix)
-                suite = unit_suite(self._unit_tests(name, lock.pins[name]))
+                tests, parts = (
+                    self._sdist(name, lock.pins[name]).tests,
+                    cell.whole.parts(self.matrix),
+                )
+                suite = unit_suite(tests, cell.part or 1, len(parts))
             case SuiteKind.IMPORTS:
                 suite = import_suite()
             case SuiteKind.AUTHORS_OWN:

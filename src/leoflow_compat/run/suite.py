@@ -21,6 +21,14 @@ if TYPE_CHECKING:
 CLASS_FOLDERS = ("hooks", "operators", "sensors", "transfers")
 
 
+# Leoflow loads no executor, auth manager or log handler. These folders hold their tests, and those
+# of the commands, pages and database tables that serve only them.
+_NEVER_LOADED = {
+    *("executors", "auth_manager", "log", "log_handlers"),
+    *("cli", "www", "worker_api", "db_manager", "migrations"),
+}
+
+
 @dataclass(frozen=True, kw_only=True)
 class Suite:
     modules: Callable[[Distribution], list[str]]
@@ -34,6 +42,10 @@ class Suite:
     """Looking for them costs a small suite more than its tests do."""
     is_plain_pytest: bool = False
     """pytest starts as its own command does: with nothing imported yet, and nothing hidden."""
+    has_own_network: bool = False
+    """It needs no service, so it can run where there is nothing but loopback."""
+    limit_factor: int = 1
+    """It may take so many times `limits.cell`."""
     cwd: Path | None = None
     """With none, a scratch folder."""
     services: Sequence[str] = ()
@@ -99,14 +111,29 @@ def smoke_suite(project: Project, provider: str) -> Suite:
     )
 
 
-def unit_suite(tests: Path) -> Suite:
+def unit_suite(tests: Path, part: int = 1, parts: int = 1) -> Suite:
+    unit = tests / "unit"
+    left_out = [path for path in unit.rglob("*") if path.name in _NEVER_LOADED]
+    files = [
+        file
+        for file in unit.rglob("test_*.py")
+        if _NEVER_LOADED.isdisjoint(file.relative_to(unit).parts)
+    ]
+    # Dealt out by size, the parts come out about equal.
+    files.sort(key=lambda file: (file.stat().st_size, file))
+    del files[part - 1 :: parts]
     return Suite(
         modules=lambda _: [],
         root=tests,
-        paths=[tests / "unit"],
+        paths=[unit],
         importable=[tests],
-        options=["-p", "leoflow_upstream", "-n", str(min(os.cpu_count() or 1, 4))],
+        options=[
+            *("-p", "leoflow_upstream", "--show-capture=no"),
+            *(f"--ignore={path}" for path in (*left_out, *files)),
+        ],
         loads_installed_plugins=True,
+        has_own_network=True,
+        limit_factor=4,
         rates={"hooks": "/hooks/", "all": ""},
     )
 

@@ -162,3 +162,30 @@ def test_a_departure_that_alone_fails_is_the_shims_fault():
     departs = [failed(departure="why")]
     found = diagnose(Observations(departs, None, departs), [], judged_against_airflow=True)
     assert (found.status, found.cause.kind) == ("fail", "shim")
+
+
+def gated(shim, airflow):
+    runs = Observations(shim, None, airflow)
+    found = diagnose(runs, [], judged_against_airflow=True)
+    return diagnosis.gate(found, diagnosis.rate(runs, "hooks/"), 98).status
+
+
+@pytest.mark.parametrize(
+    ("shim", "airflow", "status"),
+    [
+        ([passed("a.py::b")], [passed("a.py::b")], "pass"),
+        ([passed(), failed("t.py::b")], [passed(), failed("t.py::b")], "pass"),
+        ([passed(), failed("hooks/t.py")], [passed(), failed("hooks/t.py")], "known-gap"),
+        ([passed()], [failed()], "known-gap"),
+        ([skipped()], [skipped()], "known-gap"),
+        ([], [], "known-gap"),
+    ],
+)
+def test_unit_tests_pass_only_if_airflow_gives_something_to_hold_the_shim_to(shim, airflow, status):
+    assert gated(shim, airflow) == status
+
+
+def test_a_module_that_airflow_cannot_collect_is_counted_apart_from_the_tests():
+    cases = [passed("t.py::a[b.py]"), passed("t.py::b.py"), failed("u.py"), skipped("v.py")]
+    found = diagnosis.rate(Observations(cases, None, cases), "")
+    assert found == Rate(shim=2, airflow=2, total=2, uncollected=2)

@@ -14,7 +14,7 @@ def reached(sandbox):
     def inputs():
         project = Project(sandbox.root)
         digests = Inputs(project)
-        cells = [cell for cell in every_cell(project) if cell.minor == "3.2"]
+        cells = [cell for cell in every_cell(project) if cell.minor == "3.3"]
         return {(cell.provider, cell.lane.name): digests.from_sources(cell) for cell in cells}
 
     before = inputs()

@@ -148,14 +148,3 @@ def test_a_deleted_record_is_not_taken_for_an_empty_one(box):
     (box.root / RECORD).unlink()
     assert "git checkout HEAD --" in command(box, "report", status=2)
     assert "| pass 1.2.3 |" in box.read("reports/README.md")
-
-
-def test_best_evidence_comes_only_from_a_green_cell(box):
-    box.append("matrix.toml", '[sweep]\nminors = ["3.2"]')
-    box.write("locks/providers.txt", "alpha\nbeta\n")
-    run(box, "alpha", "fail")
-    run(box, "beta")
-    put(box.root / "reports/results", "alpha-3.2-sweep", evidence="imports only")
-    publish(box)
-    assert "| alpha | [imports only]" in box.read("reports/providers.md")
-    assert "| beta | [real server]" in box.read("reports/providers.md")

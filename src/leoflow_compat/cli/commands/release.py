@@ -34,7 +34,9 @@ def main(arguments: argparse.Namespace) -> int:
         raise CompatError("There is no shim/ here to release. Run this at the top of a clone.")
     update_tables(project)
     if cells := _unproven(project, Merger(project), needs_reference=arguments.reference):
-        run_and_show(project, cells, Options(reference=arguments.reference, jobs=arguments.jobs))
+        # Reuse keeps the finished parts of a large suite.
+        options = Options(reuse=True, reference=arguments.reference, jobs=arguments.jobs)
+        run_and_show(project, cells, options)
         update_tables(project)
     # The shim is read again, as it may have been edited during the run.
     merger = Merger(project)

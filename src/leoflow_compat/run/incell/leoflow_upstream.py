@@ -1,46 +1,131 @@
 """The pytest plugin that lets a provider's own unit tests run outside Airflow's repository.
 
-They expect a `tests_common` package that is not usable from an index. This supplies the part that
-needs no metadata database, and it is the same on the shim and on real Airflow.
+It has the fixtures that they expect there. It is the same on the shim and on real Airflow, and
+neither has a metadata database: a test that asks for one is skipped.
 """
 
-import contextlib
-import json
+import gc
 import os
 import re
 import sys
+import time
 from collections.abc import Callable, Iterator
 from datetime import datetime, timezone
-from types import ModuleType
 from typing import Any
-from unittest import mock
 
+import leoflow_tests_common
 import pytest
-from packaging.version import Version
 
-_UTILS = "tests_common.test_utils"
-
-# Airflow's test database starts with these. Tests only read them.
-_DEFAULT_CONNECTIONS: dict[str, dict[str, Any]] = {
-    "http": {"host": "http://127.0.0.1/"},
-    "mysql": {"host": "127.0.0.1", "port": 1, "login": "root", "schema": "airflow"},
-    "redis": {"host": "redis", "port": 6379, "extra": {"db": 0}},
-    "sqlite": {"host": "default.db"},
+_MARKERS = (
+    *("backend", "credential_file", "db_test", "enable_redact", "execution_timeout", "flaky"),
+    *("external_python_operator", "need_serialized_dag", "non_db_test_override", "platform"),
+    *("system", "virtualenv_operator"),
+)
+_ABSENT_FIXTURES = {
+    "metadata database": (
+        *("create_dummy_dag", "create_log_template", "create_task_instance", "dag_maker"),
+        *("create_task_instance_of_operator", "session", "testing_dag_bundle"),
+    ),
+    "own task runner": ("create_runtime_ti", "mock_supervisor_comms", "run_task"),
 }
+_CHANGING = re.compile(
+    r"0x[0-9a-f]{8,}|\b\d{14,}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[T ]\d\d:\d\d:\d\d\.\d{6}"
+)
+
+# Airflow's test database starts with a connection named NAME_default for each of these. Tests
+# compare what they read with these values, and the cell lets nothing reach the hosts.
+_DEFAULT_CONNECTIONS = {
+    "aws": "aws://",
+    "azure": "azure://",
+    "databricks": "databricks://localhost",
+    "druid_ingest": "druid://druid-overlord:8081?endpoint=druid/indexer/v1/task",
+    "fs": "fs://?path=/",
+    "ftp": "ftp://airflow:airflow@localhost:21",
+    "google_cloud": "google-cloud-platform:///default",
+    "hive_cli": "hive-cli://localhost:10000/default?use_beeline=true&auth=",
+    "hiveserver2": "hiveserver2://localhost:10000/default",
+    "http": "http://https%3A%2F%2Fwww.httpbin.org%2F",
+    "kubernetes": "kubernetes://",
+    "kylin": "kylin://ADMIN:KYLIN@localhost:7070",
+    "livy": "livy://livy:8998",
+    "metastore": "hive-metastore://localhost:9083?authMechanism=PLAIN",
+    "mongo": "mongo://mongo:27017",
+    "mssql": "mssql://localhost:1433",
+    "mysql": "mysql://root@127.0.0.1:1/airflow",
+    "oracle": "oracle://root:password@localhost:1521/schema",
+    "pig_cli": "pig-cli:///default",
+    "pinot_admin": "pinot://localhost:9000",
+    "postgres": "postgres://postgres@127.0.0.1:1/airflow",
+    "presto": "presto://localhost:3400/hive",
+    "redis": '{"conn_type": "redis", "host": "redis", "port": 6379, "extra": {"db": 0}}',
+    "sftp": "sftp://airflow@localhost:22?no_host_key_check=true",
+    "spark": "spark://yarn?queue=root.default",
+    "sqlite": "sqlite://default.db",
+    "ssh": "ssh://localhost",
+    "trino": "trino://localhost:3400/hive",
+    "wasb": "wasb://",
+}
+
+# A conftest.py names it as a plugin, which pytest loads before it configures this one.
+leoflow_tests_common.install()
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    for kind, fields in _DEFAULT_CONNECTIONS.items():
-        os.environ[f"AIRFLOW_CONN_{kind.upper()}_DEFAULT"] = json.dumps(
-            {"conn_type": kind, **fields}
-        )
-    for marker in ("backend", "db_test"):
+    for name, connection in _DEFAULT_CONNECTIONS.items():
+        os.environ[f"AIRFLOW_CONN_{name.upper()}_DEFAULT"] = connection
+    for marker in _MARKERS:
         config.addinivalue_line("markers", f"{marker}: as in Airflow's repository")
+
+
+def pytest_make_parametrize_id(val: object, argname: str) -> str | None:
+    """Tests are matched by name, so a name must not hold a time, an address or a random id."""
+    return argname if isinstance(val, str) and _CHANGING.search(val) else None
+
+
+def pytest_collection_finish() -> None:
+    # What is imported by now stays. Scanning a cloud SDK at each collection would double the time.
+    gc.freeze()
 
 
 def pytest_runtest_setup(item: pytest.Item) -> None:
     if item.get_closest_marker("backend"):
         pytest.skip("needs Airflow's metadata database on a server")
+
+
+def _skipping(why: str) -> Any:
+    return pytest.fixture(lambda: pytest.skip(f"needs Airflow's {why}"))
+
+
+globals().update(
+    {name: _skipping(why) for why, names in _ABSENT_FIXTURES.items() for name in names}
+)
+
+
+class _Waits:
+    """Ends a test that sleeps after it was refused a connection: it would retry for minutes."""
+
+    def __init__(self) -> None:
+        self._guard = sys.modules["sitecustomize"]
+        self.refusals_before = 0
+
+    def guarded(self, sleep: Callable[..., Any]) -> Callable[..., Any]:
+        def checked(seconds: float, *more: Any, **named: Any) -> Any:
+            if seconds >= 0.1 and self._guard.refusals > self.refusals_before:
+                pytest.fail("It waits for a server that is not there.")
+            return sleep(seconds, *more, **named)
+
+        return checked
+
+    def start_test(self) -> None:
+        self.refusals_before = self._guard.refusals
+
+
+_waits = _Waits()
+time.sleep = _waits.guarded(time.sleep)
+
+
+def pytest_runtest_logstart() -> None:
+    _waits.start_test()
 
 
 @pytest.fixture
@@ -49,6 +134,21 @@ def create_connection_without_db(monkeypatch: pytest.MonkeyPatch) -> Callable[[A
         monkeypatch.setenv(f"AIRFLOW_CONN_{connection.conn_id.upper()}", connection.as_json())
 
     return create
+
+
+@pytest.fixture
+def sdk_connection_not_found() -> None:
+    """With no database, a connection that is not in the environment is not found anyway."""
+
+
+@pytest.fixture
+def clean_dags_and_dagruns() -> None:
+    """A database that is not there is empty."""
+
+
+@pytest.fixture
+def clean_dags_dagruns_and_dagbundles() -> None:
+    """A database that is not there is empty."""
 
 
 @pytest.fixture
@@ -70,79 +170,18 @@ def create_task_of_operator() -> Callable[..., Any]:
     return create
 
 
-class _Response:
-    """As much of an aiohttp response as the tests read."""
+@pytest.fixture
+def hook_lineage_collector(monkeypatch: pytest.MonkeyPatch) -> Iterator[Any]:
+    """A task's own collector, which hooks have already looked up, made new and made to keep."""
+    from airflow.sdk.lineage import HookLineageCollector, get_hook_lineage_collector
 
-    def __init__(self, *, status: int, method: str, url: str, **more: Any) -> None:
-        self.status, self.method, self.url = status, method, url
-        self.reason = more.get("reason", "OK")
-        self.headers = more.get("headers", {})
-        self._payload = more.get("payload")
-
-    async def json(self) -> Any:
-        return self._payload
-
-    async def text(self) -> str:
-        return json.dumps(self._payload)
-
-    def raise_for_status(self) -> None:
-        if self.status >= 400:
-            error = sys.modules["aiohttp"].ClientResponseError
-            request = mock.Mock(method=self.method, real_url=self.url)
-            raise error(request, (), status=self.status, message=self.reason)
+    collector = get_hook_lineage_collector()
+    monkeypatch.setattr(collector, "__dict__", vars(HookLineageCollector()))
+    kind, collector.__class__ = type(collector), HookLineageCollector
+    yield collector
+    collector.__class__ = kind
 
 
-def _hook_without_a_server(hook_class: Any) -> Any:
-    hook = hook_class()
-    hook.get_conn = mock.MagicMock()
-    return hook
-
-
-def _assert_same_words(first: str, second: str) -> None:
-    assert first.split() == second.split()
-
-
-@contextlib.contextmanager
-def _configured(options: dict[tuple[str, str], str]) -> Iterator[None]:
-    env = {f"AIRFLOW__{section}__{key}".upper(): value for (section, key), value in options.items()}
-    with mock.patch.dict(os.environ, env):
-        yield
-
-
-def _version() -> tuple[int, ...]:
-    import airflow
-
-    return Version(airflow.__version__).release
-
-
-def _by_version(name: str) -> Any:
-    if at_least := re.fullmatch(r"AIRFLOW_V_([\d_]+)_PLUS", name):
-        return _version() >= tuple(map(int, at_least[1].split("_")))
-    if name == "NOTSET":
-        from airflow.sdk.definitions._internal.types import NOTSET
-
-        return NOTSET
-    if name == "timezone":
-        import airflow.sdk
-
-        return airflow.sdk.timezone
-    raise AttributeError(name)
-
-
-_MODULES: dict[str, dict[str, Any]] = {
-    "tests_common": {},
-    "tests_common.pytest_plugin": {},
-    _UTILS: {},
-    f"{_UTILS}.aiohttp": {"MockAiohttpClientResponse": _Response},
-    f"{_UTILS}.asserts": {"assert_equal_ignore_multiple_spaces": _assert_same_words},
-    f"{_UTILS}.common_sql": {"mock_db_hook": _hook_without_a_server},
-    f"{_UTILS}.compat": {"__getattr__": _by_version},
-    f"{_UTILS}.config": {"conf_vars": _configured},
-    f"{_UTILS}.version_compat": {
-        "__getattr__": _by_version,
-        "get_base_airflow_version_tuple": _version,
-    },
-}
-for _name, _contents in _MODULES.items():
-    sys.modules[_name] = ModuleType(_name)
-    vars(sys.modules[_name]).update(_contents, __path__=[], __doc__="PYTEST_DONT_REWRITE")
+@pytest.fixture
+def cleanup_providers_manager() -> None:
+    """No test here changes which providers are installed."""

@@ -12,6 +12,7 @@ from typing import Any
 
 _LOCAL = {"127.0.0.1", "::1", "localhost"}
 _WHY = "a cell may reach only its own services"
+refusals = 0
 
 
 def _confine(services: set[Any]) -> None:
@@ -29,12 +30,15 @@ def _confine(services: set[Any]) -> None:
         allowed.add(_normal(self.getsockname()))
 
     def audit(event: str, arguments: tuple[Any, ...]) -> None:
+        global refusals
         if event in ("socket.connect", "socket.sendto", "socket.sendmsg"):
             if arguments[1] is not None and _normal(arguments[1]) not in allowed:
+                refusals += 1
                 raise PermissionError(f"Refused {arguments[1]!r}: {_WHY}.")
         elif event in ("socket.getaddrinfo", "socket.gethostbyname", "socket.gethostbyaddr"):
             host = os.fsdecode(arguments[0]) if arguments[0] else None
             if host not in names:
+                refusals += 1
                 raise socket.gaierror(socket.EAI_NONAME, f"Refused to look up {host}: {_WHY}.")
 
     socket.socket.bind = bind  # type: ignore[method-assign, assignment]
