@@ -1,4 +1,4 @@
-"""The manual's pointers lead somewhere."""
+"""The manual's links lead somewhere, and it leaves out no command and no key."""
 
 import re
 from itertools import pairwise
@@ -6,6 +6,9 @@ from urllib.parse import unquote, urlsplit
 
 from manual import DOCS, PAGES, tokens
 from sandbox import REPOSITORY
+
+from leoflow_compat.cli.main import COMMANDS
+from leoflow_compat.config.matrix import Matrix
 
 
 def links(page):
@@ -54,3 +57,16 @@ def test_the_pages_that_the_code_names_exist():
     named = {name for f in files for name in re.findall(r"docs/(\S+\.md)", f.read_text("utf-8"))}
     assert "matrix.md" in named
     assert [name for name in named if not (DOCS / name).exists()] == []
+
+
+def test_every_command_is_mentioned():
+    text = "".join(page.read_text("utf-8") for page in PAGES if page.name != "CHANGELOG.md")
+    mentioned = re.findall(r"(?:leoflow-compat|nox -s) ([\w-]+)", text)
+    assert set(COMMANDS) - set(mentioned) == set()
+
+
+def test_every_key_of_matrix_toml_is_described():
+    schema = Matrix.model_json_schema()
+    keys = {key for table in (schema, *schema["$defs"].values()) for key in table["properties"]}
+    quoted = re.findall(r"`(.*?)`", (DOCS / "matrix.md").read_text("utf-8"))
+    assert keys - set(re.findall(r"\w+", " ".join(quoted))) == set()
