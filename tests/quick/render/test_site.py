@@ -157,11 +157,14 @@ def test_the_page_of_thousands_of_tests_stays_small_and_its_lists_add_up(sandbox
         600: {"outcome": "failed", "gap": "Fails on real Airflow too.", "message": "x" * 900},
     }
     cases = [{"name": f"test_{size}_{n}", **kinds[size]} for size in kinds for n in range(size)]
-    put(results, "alpha-3.2-upstream", cases=cases, tests={"passed": 5000, "failed": 600})
+    tests = {"passed": 5000, "failed": 600}
+    rates = {"all": {"shim": 5000, "airflow": 5000, "total": 5593, "uncollected": 7}}
+    put(results, "alpha-3.2-upstream", cases=cases, tests=tests, rates=rates)
     command(sandbox, "site")
     assert len(sandbox.read("site/cells/alpha-3.2-upstream.html")) < 60_000
     text = text_of(sandbox, "cells/alpha-3.2-upstream.html")
     assert re.search(r"\(600\).*and 500 more.*\(5000\).*and 4900 more", text, re.DOTALL)
+    assert "do not load on real Airflow: 7." in text
 
     command(sandbox, "report")
     shutil.rmtree(results)
