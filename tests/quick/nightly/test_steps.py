@@ -87,7 +87,7 @@ def test_the_real_plan_has_every_lane_and_each_cell_once(sandbox):
     cells, count = planned(sandbox), len(shards(sandbox))
     assert len(cells) == len(set(cells))
     lanes = ("", "-latest", "-floor", "-upstream", "-sweep")
-    assert {f"postgres-3.2{lane}" for lane in lanes} <= set(cells)
+    assert {f"postgres-3.3{lane}" for lane in lanes} <= set(cells)
     assert 1 < count <= 256
     assert sandbox.read("outputs") == f"shards={list(range(1, count + 1))}\n"
 
