@@ -57,7 +57,8 @@ def publish(sandbox, tests, other_tests=None):
     name = sandbox.provider(entry=entry + ("parts = { NAME = 2 }" if other_tests else ""))
     stem = f"{name}_provider-1.0"
     build = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]'
-    build += '\n[dependency-groups]\ndev = ["apache-airflow-task-sdk", "absent", "six", "apache-airflow-providers-redis>999"]'
+    dev = ["apache-airflow-task-sdk", "absent", "six", "apache-airflow-providers-redis>999"]
+    build += f"\n[dependency-groups]\ndev = {dev}"
     folder = sandbox.write(f"{stem}/pyproject.toml", build).parent
     sandbox.write(f"{stem}/backend.py", BACKEND)
     if tests:
