@@ -9,6 +9,8 @@ from leoflow_compat.results.comparison import Comparison
 from leoflow_compat.results.status import LABELS
 from leoflow_compat.text import log_line
 
+_SHOWN_FILES = 12
+
 
 def show_comparison(comparison: Comparison) -> None:
     warn_unreadable(comparison.unreadable)
@@ -36,7 +38,8 @@ def warn_unreadable(problems: Iterable[str]) -> None:
 def update_tables(project: Project, *, check: bool = False) -> int:
     changed, problems = tables.update(project, write=not check)
     warn_unreadable(f"{project.results}/{problem}" for problem in problems)
-    names = ", ".join(str(path.relative_to(project.root)) for path in changed)
+    names = ", ".join(str(path.relative_to(project.root)) for path in changed[:_SHOWN_FILES])
+    names += f" and {len(changed) - _SHOWN_FILES} more" if changed[_SHOWN_FILES:] else ""
     if changed and check:
         print(f"Out of date: {names}. Run `nox -s report`.", file=sys.stderr)
         return 1

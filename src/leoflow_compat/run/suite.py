@@ -45,7 +45,7 @@ class Suite:
     has_own_network: bool = False
     """It needs no service, so it can run where there is nothing but loopback."""
     limit_factor: int = 1
-    """It may take so many times `limits.cell`."""
+    """`limits.cell` and `limits.test` are so many times as long for it."""
     cwd: Path | None = None
     """With none, a scratch folder."""
     services: Sequence[str] = ()
@@ -79,7 +79,12 @@ class Suite:
             # This one only adds warnings, at the price of full garbage collections.
             *("-p", "no:unraisableexception"),
             *(() if self.loads_installed_plugins else only_timeout),
-            *(f"--timeout={timeout}", "--continue-on-collection-errors", "--tb=short", "-ra"),
+            *(
+                f"--timeout={timeout * self.limit_factor}",
+                "--continue-on-collection-errors",
+                "--tb=short",
+                "-ra",
+            ),
             *map(str, self.paths),
             *self.options,
         ]
