@@ -53,6 +53,7 @@ RequirementText = Annotated[str, AfterValidator(_requirement)]
 Lockable = Annotated[RequirementText, AfterValidator(_lockable)]
 DistributionName = Annotated[Lockable, _shaped(r"[\w.-]+", "acme-provider, a name alone")]
 LaneName = Annotated[str, _shaped("|".join(LANES), " or ".join(LANES))]
+Percent = Annotated[int, Field(ge=0, le=100)]
 Reason = Annotated[str, _shaped(r"(?s).*\S.*", "a sentence that gives the reason")]
 
 
@@ -140,7 +141,12 @@ class Upstream(Table):
     leave_out: list[Lockable] = []
     """Of what an sdist asks for its tests."""
     parts: dict[Name, Annotated[int, Field(ge=1, le=32)]] = {}
-    percent: Annotated[int, Field(ge=0, le=100)] = 98
+    percent: Percent = 98
+    percent_of: dict[Name, Percent] = {}
+    """For providers that are held to another."""
+
+    def percent_for(self, provider: str) -> int:
+        return self.percent_of.get(provider, self.percent)
 
 
 class Sweep(Table):
@@ -240,7 +246,9 @@ def _broken_references(
         if "leoflow" in wanted and not grid.expand(wanted, matrix.minors):
             yield f'{key}: "leoflow" means no minor, as no [[airflow]] entry has a leoflow key.'
     yield from unknown("upstream.tiers", "tier", matrix.upstream.tiers, [*matrix.tiers, "all"])
-    yield from unknown("upstream.parts", "provider", list(matrix.upstream.parts), providers)
+    for key in ("parts", "percent_of"):
+        named = list(getattr(matrix.upstream, key))
+        yield from unknown(f"upstream.{key}", "provider", named, providers)
     yield from unknown("sweep.needs", "provider", list(matrix.sweep.needs), providers)
     for name, provider in matrix.providers.items():
         key = f"providers.{name}"

@@ -53,7 +53,7 @@ class Inputs:
         inputs["settings"] = digest(
             {name: build.model_dump() for name, build in builds.items()},
             cell.airflow.released.timestamp(),
-            matrix.upstream.percent if lane.gated else None,
+            matrix.upstream.percent_for(cell.provider) if lane.gated else None,
         )
         if lane.suite is SuiteKind.UNIT:
             upstream = matrix.upstream

@@ -90,5 +90,5 @@ def judge(
     )
     rates = {name: diagnosis.rate(observations, marker) for name, marker in markers.items()}
     if lane.gated and rates:
-        found = diagnosis.gate(found, rates["hooks"], matrix.upstream.percent)
+        found = diagnosis.gate(found, rates["hooks"], matrix.upstream.percent_for(cell.provider))
     return replace(found, rates=rates)

@@ -51,3 +51,8 @@ def test_the_rate_that_is_asked_for_reaches_the_unit_tests_alone(sandbox, reache
     sandbox.replace("matrix.toml", "percent = 98", "percent = 99")
     assert reached() == set()
     assert "redis" in reached("upstream")
+
+
+def test_a_providers_own_rate_reaches_it_alone(sandbox, reached):
+    sandbox.replace("matrix.toml", "percent_of = {", "percent_of = { redis = 50,")
+    assert reached("upstream") == {"redis"}
