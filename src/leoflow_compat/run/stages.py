@@ -13,7 +13,7 @@ from leoflow_compat.packages import index, sdist
 from leoflow_compat.packages.lockfile import SHIM, Lockfile, Pins
 from leoflow_compat.packages.toolchain import Toolchain
 from leoflow_compat.packages.venv import Venv
-from leoflow_compat.results import diagnosis
+from leoflow_compat.results import diagnosis, pairing
 from leoflow_compat.results.classes import ClassEvidence
 from leoflow_compat.results.diagnosis import Diagnosis, Observations, OutcomeIndex
 from leoflow_compat.results.inputs import Inputs
@@ -127,7 +127,8 @@ class Stages:
             return replace(shim.observations, why_no_airflow=f"No reference: {why}")
         if run is None:
             return shim.observations
-        return replace(shim.observations, airflow=run.cases, other_releases=run.other_releases)
+        cases = pairing.named_as_on_shim(run.cases, shim.observations.shim)
+        return replace(shim.observations, airflow=cases, other_releases=run.other_releases)
 
     def install_on_airflow(
         self, cell: Cell, error: UninstallableError, trace: Trace
