@@ -75,7 +75,8 @@ class Cell:
         if self.lane.suite is SuiteKind.IMPORTS:
             return []
         if self.lane.suite is SuiteKind.UNIT:
-            return [*TEST_TOOLS, *matrix.upstream.packages]
+            own = matrix.upstream.packages_of.get(self.provider, [])
+            return [*TEST_TOOLS, *matrix.upstream.packages, *own]
         return [*TEST_TOOLS, *matrix.providers[self.provider].test_packages]
 
     def gaps(self, matrix: Matrix) -> list[Gap]:

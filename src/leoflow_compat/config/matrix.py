@@ -138,6 +138,7 @@ class Upstream(Table):
     tiers: list[str] = []
     minors: list[str] = []
     packages: list[Lockable] = []
+    packages_of: dict[Name, list[Lockable]] = {}
     leave_out: list[Lockable] = []
     """Of what an sdist asks for its tests."""
     parts: dict[Name, Annotated[int, Field(ge=1, le=32)]] = {}
@@ -246,7 +247,7 @@ def _broken_references(
         if "leoflow" in wanted and not grid.expand(wanted, matrix.minors):
             yield f'{key}: "leoflow" means no minor, as no [[airflow]] entry has a leoflow key.'
     yield from unknown("upstream.tiers", "tier", matrix.upstream.tiers, [*matrix.tiers, "all"])
-    for key in ("parts", "percent_of"):
+    for key in ("packages_of", "parts", "percent_of"):
         named = list(getattr(matrix.upstream, key))
         yield from unknown(f"upstream.{key}", "provider", named, providers)
     yield from unknown("sweep.needs", "provider", list(matrix.sweep.needs), providers)
