@@ -180,7 +180,7 @@ def test_the_sweep_excuses_a_failed_install_only_if_it_fails_beside_airflow_too(
     assert sandbox.result("fine-3.2-sweep")["status"] == "pass"
     assert sandbox.result("never-3.2-sweep")["status"] == "known-gap"
     assert sandbox.result("clashes-3.2-sweep")["cause"]["kind"] == "shim"
-    assert "| never | none | cannot be installed here |" in sandbox.read("reports/providers.md")
+    assert "| never | cannot be installed here |" in sandbox.read("reports/providers.md")
     assert not list(sandbox.cache.glob("sweep/venvs/fine-3.2-sweep"))
     assert "1 reused" in sandbox.run("matrix", "fine-3.2-sweep", status=0)
 
